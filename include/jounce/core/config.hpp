@@ -1,0 +1,24 @@
+/// \file
+/// What the compiler's flags select.
+#pragma once
+
+// The instruction set names an inline namespace that holds the whole library, so files built with
+// different flags fail to link instead of sharing a type with two meanings.
+#if defined(JOUNCE_NO_SIMD)
+#define JOUNCE_ISA plain
+#elif defined(__AVX2__)
+#define JOUNCE_AVX2
+#define JOUNCE_ISA avx2
+#elif defined(__SSE2__) || defined(_M_X64)
+#define JOUNCE_SSE2
+#define JOUNCE_ISA sse2
+#else
+#define JOUNCE_ISA plain
+#endif
+
+// For small maths and kernels, where a call costs more than the work.
+#if defined(_MSC_VER) && !defined(__clang__)
+#define JOUNCE_INLINE __forceinline
+#else
+#define JOUNCE_INLINE inline __attribute__((always_inline))
+#endif

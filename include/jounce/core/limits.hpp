@@ -1,0 +1,20 @@
+/// \file
+/// The largest inputs that the library takes. Past one, a call is refused before it allocates.
+#pragma once
+
+#include <cstdint>
+
+#include <jounce/core/config.hpp>
+
+namespace jounce::inline JOUNCE_ISA::limits {
+
+inline constexpr std::uint32_t cells = 1U << 20U;      ///< In one lattice.
+inline constexpr std::uint32_t joints = 1U << 24U;     ///< In one lattice.
+inline constexpr std::uint32_t triangles = 1U << 24U;  ///< In one mesh, heightfield or polyline.
+inline constexpr int reach = 3;                        ///< Hops between joined cells.
+inline constexpr int substeps = 1024;                  ///< In one step.
+inline constexpr float step = 1;                       ///< Seconds.
+inline constexpr float distance = 1e8F;                ///< Any coordinate or length.
+inline constexpr float magnitude = 1e12F;              ///< Any other number.
+
+}  // namespace jounce::inline JOUNCE_ISA::limits

@@ -1,0 +1,87 @@
+/// \file
+/// Storage for objects that handles name.
+#pragma once
+
+#include <cstdint>
+#include <utility>
+
+#include <jounce/core/buffer.hpp>
+#include <jounce/core/handle.hpp>
+
+namespace jounce::inline JOUNCE_ISA::detail {
+
+/// An object keeps its index for life. Odd generations are alive, even ones free.
+template <class T, class Handle>
+class pool {
+ public:
+  pool() = default;
+  explicit pool(const allocator& memory) : slots_(memory) {}
+
+  /// Makes room, so that the next `count` calls of `add` cannot fail.
+  [[nodiscard]] bool reserve(index count = 1) {
+    return slots_.reserve(std::size_t{alive_} + count);
+  }
+
+  /// Needs room from `reserve`.
+  Handle add(T value) {
+    if (first_free_ == no_index) {
+      first_free_ = slots_.size();
+      slots_.push_reserved({});
+    }
+    const index at = first_free_;
+    first_free_ = slots_[at].next_free;
+    slots_[at].value = std::move(value);
+    ++alive_;
+    return {at, ++slots_[at].generation};
+  }
+
+  void remove(index at) {
+    slots_[at] = {T{}, slots_[at].generation + 1, first_free_};
+    first_free_ = at;
+    --alive_;
+  }
+
+  bool contains(Handle id) const {
+    return id.index < slots_.size() && alive(id.index) &&
+           slots_[id.index].generation == id.generation;
+  }
+  T* find(Handle id) { return contains(id) ? &slots_[id.index].value : nullptr; }
+  const T* find(Handle id) const { return contains(id) ? &slots_[id.index].value : nullptr; }
+
+  T& operator[](index at) { return slots_[at].value; }
+  const T& operator[](index at) const { return slots_[at].value; }
+  bool alive(index at) const { return slots_[at].generation % 2 == 1; }
+  Handle handle_at(index at) const { return {at, slots_[at].generation}; }
+  index size() const { return alive_; }
+  /// One past the highest index ever used.
+  index extent() const { return slots_.size(); }
+  /// The index that the next `add` will use.
+  index next_index() const { return first_free_ == no_index ? slots_.size() : first_free_; }
+
+  /// Calls `visit(index, object)` for each living object, in index order.
+  template <class Visit>
+  void each(Visit visit) {
+    for (index at = 0; at < slots_.size(); ++at) {
+      if (alive(at)) visit(at, slots_[at].value);
+    }
+  }
+  template <class Visit>
+  void each(Visit visit) const {
+    for (index at = 0; at < slots_.size(); ++at) {
+      if (alive(at)) visit(at, slots_[at].value);
+    }
+  }
+
+ private:
+  struct slot {
+    T value{};
+    std::uint32_t generation = 0;
+    index next_free = no_index;
+  };
+
+  buffer<slot> slots_;
+  index first_free_ = no_index;
+  index alive_ = 0;
+};
+
+}  // namespace jounce::inline JOUNCE_ISA::detail

@@ -69,7 +69,7 @@ foreach(engine IN LISTS jounce_engines)
   target_link_libraries(${target} PRIVATE jounce_catch_main)
   target_compile_options(${target} PRIVATE ${jounce_optimise_lightly})
   add_dependencies(jounce_engine_tests ${target})
-  discover_tests(${target} TEST_PREFIX "${engine}: " PROPERTIES LABELS engine_tests)
+  discover_tests(${target} TEST_PREFIX ${engine}: PROPERTIES LABELS engines)
 endforeach()
 
 include(cmake/docs.cmake)

@@ -38,6 +38,8 @@ endif()
 if(TARGET Catch2::Catch2WithMain)
   add_library(jounce_catch_main INTERFACE)
   target_link_libraries(jounce_catch_main INTERFACE Catch2::Catch2WithMain)
+  # A Catch2 from conda needs the newer C++ runtime that lies beside it.
+  target_link_directories(jounce_catch_main INTERFACE $<TARGET_FILE_DIR:Catch2::Catch2WithMain>)
 else()
   file(CONFIGURE OUTPUT catch_main.cpp
     CONTENT "#define CATCH_CONFIG_MAIN\n#include <catch2/catch.hpp>\n")

@@ -81,7 +81,7 @@ elseif(way STREQUAL "pkg_config")
 elseif(way STREQUAL "vcpkg")
   set(ENV{VCPKG_FORCE_SYSTEM_BINARIES} 1)
   set(ENV{VCPKG_DISABLE_METRICS} 1)
-  run(${tool} install jounce --classic --overlay-ports=jounce/examples/vcpkg/ports
+  run(${tool} install jounce --overlay-ports=jounce/examples/vcpkg/ports
     --binarysource=clear --no-downloads --downloads-root=${work}/vcpkg/downloads
     --x-install-root=${work}/vcpkg/installed --x-buildtrees-root=${work}/vcpkg/buildtrees
     --x-packages-root=${work}/vcpkg/packages)

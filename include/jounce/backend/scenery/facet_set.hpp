@@ -1,0 +1,172 @@
+/// \file
+/// Facets under a tree: a polyline, polygon, heightfield or mesh, in its own axes.
+#pragma once
+
+#include <array>
+
+#include <jounce/backend/queries.hpp>
+#include <jounce/backend/scenery/facet.hpp>
+#include <jounce/backend/scenery/tree.hpp>
+#include <jounce/core/result.hpp>
+
+namespace jounce::inline JOUNCE_ISA::detail {
+
+template <int Dim, class Real>
+class facet_set {
+ public:
+  using vector = vec<Dim, Real>;
+  using box = bounds<Dim, Real>;
+
+  /// The facets near a batch of probes. When there are too many, each probe asks the tree.
+  struct shortlist {
+    std::array<index, 24> items;
+    index count = 0;
+    bool complete = false;
+  };
+
+  /// Takes `corners_of(i)` for each i below `count`, without the degenerate ones. The normals of a
+  /// solid must point out of it. `if_empty` is the message for when none is left.
+  template <class Corners>
+  static result<facet_set> make(const allocator& memory, std::size_t count, bool solid,
+                                const char* if_empty, Corners corners_of) {
+    facet_set made;
+    made.facets_ = buffer<facet<Dim, Real>>(memory);
+    made.tree_ = box_tree<Dim, Real>(memory);
+    made.solid_ = solid;
+    if (!made.facets_.reserve(count)) return no_memory;
+    for (std::size_t i = 0; i < count; ++i) {
+      if (const auto each = facet<Dim, Real>::through(corners_of(i)))
+        made.facets_.push_reserved(*each);
+    }
+    if (made.empty()) return error{error_code::bad_value, if_empty};
+    if (!made.tree_.build(made.facets_)) return no_memory;
+    return made;
+  }
+
+  bool empty() const { return facets_.empty(); }
+  box extent() const { return tree_.extent(); }
+
+  touch<Dim, Real> cast(const cast_query<Dim, Real>& query) const {
+    if (contains(query.origin, unlisted)) {
+      const surface_point<Dim, Real> exit = way_out(query.origin);
+      if (!query.accepts(exit.normal)) return {};
+      return {{exit.point, exit.normal, 0}, -exit.distance - query.radius};
+    }
+    const touch<Dim, Real> first = first_touch(query, false);
+    return !first || query.accepts(first.normal) ? first : first_touch(query, true);
+  }
+
+  /// Lists what probes within `region` can touch or be under.
+  shortlist around(box region) const {
+    if (solid_) region.upper.y = never<Real>;
+    shortlist list{};
+    list.complete = tree_.each_within(region, [&](index item) {
+      if (!overlap(facets_[item].bounds(), region)) return true;
+      if (list.count == list.items.size()) return false;
+      list.items[list.count++] = item;
+      return true;
+    });
+    return list;
+  }
+
+  /// Calls `report(surface_point)` for each facet in range, or from inside for the nearest way out.
+  template <class Report>
+  void contacts(const shortlist& list, const vector& centre, Real range, Report report) const {
+    if (contains(centre, list)) return report(way_out(centre));
+    each_within(list, bounds_around(centre, range), [&](const facet<Dim, Real>& each) {
+      if (absolute(dot(centre - each.corners[0], each.normal)) > range) return;
+      const touch<Dim, Real> found = each.nearest(centre);
+      if (found.distance <= range) report(found);
+    });
+  }
+
+ private:
+  static constexpr shortlist unlisted{};
+
+  template <class Visit>
+  void each_within(const shortlist& list, const box& region, Visit visit) const {
+    const auto offer = [&](index item) {
+      if (overlap(facets_[item].bounds(), region)) visit(facets_[item]);
+      return true;
+    };
+    if (list.complete) {
+      for (index i = 0; i < list.count; ++i) offer(list.items[i]);
+    } else {
+      tree_.each_within(region, offer);
+    }
+  }
+
+  /// Inside a polygon an odd number of segments is overhead; below a heightfield, any triangle.
+  bool contains(const vector& point, const shortlist& list) const {
+    if (!solid_) return false;
+    box column{point, point};
+    column.upper.y = never<Real>;
+    index overhead = 0;
+    each_within(list, column,
+                [&](const facet<Dim, Real>& each) { overhead += each.is_over(point) ? 1U : 0U; });
+    return Dim == 2 ? overhead % 2 == 1 : overhead > 0;
+  }
+
+  /// The point of the surface nearest to one inside. The distance is the depth.
+  surface_point<Dim, Real> way_out(const vector& point) const {
+    touch<Dim, Real> best;
+    const auto distance_to = [&](const box& region) {
+      return length(point - clamped(point, region.lower, region.upper));
+    };
+    tree_.search(distance_to, best.rank, [&](index item) {
+      const touch<Dim, Real> each = facets_[item].nearest(point);
+      if (each.rank >= best.rank) return;
+      best = each;
+      // From on the surface, the normal already points out.
+      if (each.normal != facets_[item].normal) best.normal = -each.normal;
+    });
+    return best;
+  }
+
+  touch<Dim, Real> first_touch(const cast_query<Dim, Real>& query, bool choosy) const {
+    touch<Dim, Real> best;
+    Real limit = query.length;
+    box swept = sweep(query, limit);
+    tree_.each_along(query.origin, query.direction, query.radius, limit, [&](index item) {
+      if (!overlap(facets_[item].bounds(), swept)) return;
+      touch<Dim, Real> each =
+          facets_[item].cast(query.origin, query.direction, limit, query.radius);
+      if (each.rank >= best.rank) return;
+      // A ray that starts on a two-sided facet meets the side that faces it.
+      if (!solid_ && query.radius <= 0 && dot(each.normal, query.direction) > 0)
+        each.normal = -each.normal;
+      if (choosy && (!query.accepts(each.normal) || is_seam(each, query))) return;
+      best = each;
+      limit = clamped(best.rank, Real(0), query.length);
+      swept = sweep(query, limit);
+    });
+    return best;
+  }
+
+  static box sweep(const cast_query<Dim, Real>& query, Real length) {
+    return swept_bounds(query.origin, query.origin + query.direction * length,
+                        query.radius + rounding(taxicab(query.origin) + length + query.radius));
+  }
+
+  /// A sphere that passes through a rejected wall meets the seams in it as if they were ledges. A
+  /// seam gives itself away: a facet that shares the point comes nearer to the centre.
+  bool is_seam(const touch<Dim, Real>& found, const cast_query<Dim, Real>& query) const {
+    if (!found.on_rim) return false;
+    const vector centre = query.origin + query.direction * found.distance;
+    const Real slack = 2 * rounding(taxicab(centre) + found.distance + query.radius);
+    const Real reach = length(centre - found.point);
+    bool hidden = false;
+    each_within(unlisted, bounds_around(found.point, slack), [&](const facet<Dim, Real>& each) {
+      const Real doubt = slack + rounding(taxicab(each.bounds().upper - each.bounds().lower));
+      hidden = hidden || (each.nearest(found.point).distance <= doubt &&
+                          each.nearest(centre).distance < reach - doubt);
+    });
+    return hidden;
+  }
+
+  buffer<facet<Dim, Real>> facets_;
+  box_tree<Dim, Real> tree_;
+  bool solid_ = false;
+};
+
+}  // namespace jounce::inline JOUNCE_ISA::detail

@@ -1,0 +1,268 @@
+/// \file
+/// Trees of boxes: one built at once, for facets, and one kept up as things change, for shapes.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <limits>
+#include <utility>
+
+#include <jounce/backend/rounded_box.hpp>
+#include <jounce/core/buffer.hpp>
+#include <jounce/math/bounds.hpp>
+
+namespace jounce::inline JOUNCE_ISA::detail {
+
+/// The most that rounding moves a point worked out from lengths of this size.
+template <class Real>
+JOUNCE_INLINE constexpr Real rounding(Real size) {
+  return 4 * std::numeric_limits<Real>::epsilon() * size;
+}
+
+/// The sum of the sizes of the components: a cheap bound on the length.
+template <int Dim, class Real>
+JOUNCE_INLINE constexpr Real taxicab(const vec<Dim, Real>& a) {
+  return dot(absolute(a), splat<Dim>(Real(1)));
+}
+
+/// The root is node 0. Two children lie side by side, from an even index.
+template <int Dim, class Real>
+class box_tree {
+ public:
+  using box = bounds<Dim, Real>;
+  using vector = vec<Dim, Real>;
+
+  explicit box_tree(const allocator& memory = {}) : nodes_(memory) {}
+
+  /// Holds every item.
+  box extent() const { return nodes_.empty() ? box{} : nodes_[0].bounds; }
+
+  /// Reorders `items`, which each have a `bounds()`, so that a leaf holds a run of them.
+  template <class Item>
+  [[nodiscard]] bool build(buffer<Item>& items) {
+    return nodes_.reserve(items.size()) && nodes_.resize(2) && split(items, 0, 0, items.size(), 0);
+  }
+
+  /// Calls `visit(item)` for the leaves that overlap `region`, until it returns false.
+  template <class Visit>
+  bool each_within(const box& region, Visit visit) const {
+    std::array<index, deepest> waiting;
+    waiting[0] = 0;
+    for (index count = nodes_.empty() ? 0 : 1; count > 0;) {
+      const node& at = nodes_[waiting[--count]];
+      if (!overlap(at.bounds, region)) continue;
+      for (index i = 0; i < at.count; ++i) {
+        if (!visit(at.first + i)) return false;
+      }
+      if (at.count > 0) continue;
+      waiting[count++] = at.first + 1;
+      waiting[count++] = at.first;
+    }
+    return true;
+  }
+
+  /// Calls `visit(item)` for the leaves whose `cost(box)` is within `limit`, the cheaper child
+  /// first. A visit may lower the limit.
+  template <class Cost, class Visit>
+  void search(Cost cost, const Real& limit, Visit visit) const {
+    if (nodes_.empty()) return;
+    struct choice {
+      index node;
+      Real cost;
+    };
+    std::array<choice, deepest> waiting;
+    index count = 0;
+    for (choice next{0, cost(nodes_[0].bounds)};;) {
+      if (next.cost <= limit) {
+        const node& at = nodes_[next.node];
+        if (at.count == 0) {
+          next = {at.first, cost(nodes_[at.first].bounds)};
+          choice other{at.first + 1, cost(nodes_[at.first + 1].bounds)};
+          if (other.cost < next.cost) std::swap(next, other);
+          if (other.cost <= limit) waiting[count++] = other;
+          continue;
+        }
+        for (index i = 0; i < at.count; ++i) visit(at.first + i);
+      }
+      if (count == 0) return;
+      next = waiting[--count];
+    }
+  }
+
+  /// `search` along the path of a sphere. The cost is the distance at which it enters a box.
+  template <class Visit>
+  void each_along(const vector& origin, const vector& direction, Real radius, const Real& length,
+                  Visit visit) const {
+    const vector reach = splat<Dim>(radius + rounding(taxicab(origin) + radius));
+    const vector ahead = origin + reach;
+    const vector behind = origin - reach;
+    vector pace;
+    for (int axis = 0; axis < Dim; ++axis) {
+      const bool still = absolute(direction[axis]) < number<Real>(tiny);
+      pace[axis] = 1 / (still ? number<Real>(tiny) : direction[axis]);
+    }
+    const auto entry = [&](const box& region) {
+      Real enters = 0;
+      Real leaves = never<Real>;
+      const auto clip = [&](Real lower, Real upper) {
+        enters = maximum(enters, minimum(lower, upper));
+        leaves = minimum(leaves, maximum(lower, upper));
+      };
+      const vector lower = region.lower - ahead;
+      const vector upper = region.upper - behind;
+      clip(lower.x * pace.x, upper.x * pace.x);
+      clip(lower.y * pace.y, upper.y * pace.y);
+      if constexpr (Dim == 3) clip(lower.z * pace.z, upper.z * pace.z);
+      enters -= rounding(enters);
+      return enters <= leaves ? enters : never<Real>;
+    };
+    search(entry, length, visit);
+  }
+
+ protected:
+  struct node {
+    box bounds{};
+    index first = 0;           ///< A leaf's first item, or a branch's first child.
+    std::uint16_t count = 0;   ///< Of items; 0 in a branch.
+    std::uint16_t height = 0;  ///< Levels below.
+  };
+
+  /// Makes a branch fit its children.
+  void refit(index at) {
+    const node& a = nodes_[nodes_[at].first];
+    const node& b = nodes_[nodes_[at].first + 1];
+    nodes_[at].bounds = merged(a.bounds, b.bounds);
+    nodes_[at].height = static_cast<std::uint16_t>(maximum(a.height, b.height) + 1);
+  }
+
+  buffer<node> nodes_;
+
+ private:
+  static constexpr index leaf_size = 4;
+  static constexpr index deepest = 64;
+
+  /// Cuts space in the middle. Past half the greatest depth it cuts the count instead, which bounds
+  /// the depth, and the time at n log n, however the items are spread.
+  template <class Item>
+  bool split(buffer<Item>& items, index at, index begin, index end, index depth) {
+    box whole;
+    box centres;
+    for (index i = begin; i < end; ++i) {
+      const box each = items[i].bounds();
+      whole = merged(whole, each);
+      centres = merged(centres, each.lower + each.upper);
+    }
+    if (end - begin <= leaf_size) {
+      nodes_[at] = {whole, begin, static_cast<std::uint16_t>(end - begin)};
+      return true;
+    }
+    const int axis = longest_axis(centres);
+    const Real middle = (centres.lower[axis] + centres.upper[axis]) / 2;
+    index cut = begin;
+    for (index i = begin; i < end; ++i) {
+      const box each = items[i].bounds();
+      if ((each.lower + each.upper)[axis] < middle) std::swap(items[i], items[cut++]);
+    }
+    if (cut == begin || cut == end || depth >= deepest / 2) cut = begin + (end - begin) / 2;
+
+    const index children = nodes_.size();
+    nodes_[at] = {whole, children};
+    return nodes_.resize(children + 2) && split(items, children, begin, cut, depth + 1) &&
+           split(items, children + 1, cut, end, depth + 1);
+  }
+};
+
+/// One item a leaf. It stays balanced, so a change costs log n.
+template <int Dim, class Real>
+class changing_tree : public box_tree<Dim, Real> {
+  using base = box_tree<Dim, Real>;
+  using base::nodes_;
+  using base::refit;
+  using node = typename base::node;
+
+ public:
+  explicit changing_tree(const allocator& memory)
+      : base(memory), parents_(memory), leaves_(memory) {}
+
+  /// Makes room for the items below `count`, so that `insert` cannot fail.
+  [[nodiscard]] bool reserve(index count) {
+    return count <= leaves_.size() || (nodes_.reserve(std::size_t{count} * 2) &&
+                                       parents_.resize(count) && leaves_.resize(count));
+  }
+
+  void insert(index item, const bounds<Dim, Real>& region) {
+    const node leaf{region, item, 1};
+    const index children = nodes_.size();
+    nodes_.push_reserved({});
+    nodes_.push_reserved({});
+    if (children == 0) return place(0, leaf);
+
+    const auto distance_to = [&](index child) {
+      const bounds<Dim, Real>& other = nodes_[child].bounds;
+      return taxicab(other.lower + other.upper - region.lower - region.upper);
+    };
+    index at = 0;
+    while (nodes_[at].count == 0) {
+      const index first = nodes_[at].first;
+      at = distance_to(first) <= distance_to(first + 1) ? first : first + 1;
+    }
+    place(children, nodes_[at]);
+    place(children + 1, leaf);
+    place(at, {{}, children});
+    rebalance(at);
+  }
+
+  void remove(index item) {
+    const index at = leaves_[item];
+    if (at == 0) return nodes_.clear();
+    const index parent = parents_[at / 2];
+    place(parent, nodes_[at ^ 1U]);
+    rebalance(parent);
+
+    // The last pair fills the hole.
+    const index hole = at / 2 * 2;
+    const index last = nodes_.size() - 2;
+    if (hole != last) {
+      place(hole, nodes_[last]);
+      place(hole + 1, nodes_[last + 1]);
+      const index owner = parents_[last / 2];
+      nodes_[owner].first = hole;
+      parents_[hole / 2] = owner;
+    }
+    nodes_.truncate(last);
+  }
+
+ private:
+  void place(index at, node content) {
+    nodes_[at] = content;
+    (content.count > 0 ? leaves_[content.first] : parents_[content.first / 2]) = at;
+  }
+
+  index taller_child(index at) const {
+    const index first = nodes_[at].first;
+    return nodes_[first].height >= nodes_[first + 1].height ? first : first + 1;
+  }
+
+  /// From `at` up to the root, a child that is too short changes places with its tallest nephew.
+  void rebalance(index at) {
+    for (;; at = parents_[at / 2]) {
+      if (nodes_[at].count == 0) {
+        const index tall = taller_child(at);
+        const node low = nodes_[tall ^ 1U];
+        if (nodes_[tall].height > low.height + 1) {
+          const index nephew = taller_child(tall);
+          place(tall ^ 1U, nodes_[nephew]);
+          place(nephew, low);
+          refit(tall);
+        }
+        refit(at);
+      }
+      if (at == 0) return;
+    }
+  }
+
+  buffer<index> parents_;  ///< The node above each pair.
+  buffer<index> leaves_;   ///< The node of each item.
+};
+
+}  // namespace jounce::inline JOUNCE_ISA::detail

@@ -1,0 +1,144 @@
+/// \file
+/// The shapes that a lattice can fill. They refer to the user's arrays and copy nothing.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+#include <jounce/math/bounds.hpp>
+
+namespace jounce::inline JOUNCE_ISA {
+
+namespace detail {
+
+/// Reads any contiguous array whose elements convert to `T`. Where `T` is a vector, it also reads
+/// plain numbers as x, y, x, y... The array must outlive the view.
+template <class T>
+class array_view {
+ public:
+  array_view() = default;
+  template <class Element>
+  array_view(const Element* elements, std::size_t count) : elements_(elements), size_(count) {
+    if constexpr (is_own_vector<T> && std::is_arithmetic_v<Element>) {
+      using part = decltype(T::x);
+      constexpr std::size_t width = has_z<T> ? 3 : 2;
+      size_ /= width;
+      read_ = [](const void* array, std::size_t i) {
+        const Element* next = static_cast<const Element*>(array) + i * width;
+        T point;
+        for (int axis = 0; axis < int{width}; ++axis) point[axis] = static_cast<part>(next[axis]);
+        return point;
+      };
+    } else {
+      read_ = [](const void* array, std::size_t i) {
+        return static_cast<T>(static_cast<const Element*>(array)[i]);
+      };
+    }
+  }
+  template <class Array>
+  requires requires(const Array& array) { std::data(array) + std::size(array); }
+  array_view(const Array& array) : array_view(std::data(array), std::size(array)) {}
+
+  T operator[](std::size_t i) const { return read_(elements_, i); }
+  std::size_t size() const { return elements_ == nullptr ? 0 : size_; }
+
+ private:
+  const void* elements_ = nullptr;
+  std::size_t size_ = 0;
+  T (*read_)(const void*, std::size_t) = nullptr;
+};
+
+}  // namespace detail
+
+/// A rectangle or box along the axes.
+template <int Dim, class Real>
+struct box_region {
+  using point = vec<Dim, Real>;
+  point centre{};
+  point half_extents{};
+};
+
+/// A disc or ball.
+template <int Dim, class Real>
+struct ball_region {
+  using point = vec<Dim, Real>;
+  point centre{};
+  Real radius = 0;
+};
+
+/// An exact number of cells, the first at zero. On the hexagon grid odd rows lie half a spacing
+/// towards +x; on the close-packed grid odd layers lie half a spacing towards +x and +z.
+template <int Dim, class Real>
+struct block_region {
+  using point = vec<Dim, Real>;
+  std::array<int, Dim> cells{};  ///< Along x, y and z.
+};
+
+/// A polygon with holes. A ring is an array of any vector type, in either winding, closed or not.
+/// The region is what an odd number of rings surround, so a "hole" outside is an island.
+template <class Real>
+struct outline_region {
+  using point = vec<2, Real>;
+  detail::array_view<point> points{};
+  detail::array_view<detail::array_view<point>> holes{};  ///< An array of rings.
+};
+
+/// The opaque pixels of an image. Its bottom left corner is at zero, with y up.
+template <class Real>
+struct mask_region {
+  using point = vec<2, Real>;
+  const std::uint8_t* alpha = nullptr;  ///< Of the top left pixel: for RGBA, `pixels + 3`.
+  int width = 0;
+  int height = 0;
+  int pixel_stride = 1;                       ///< Bytes from pixel to pixel: 4 for RGBA.
+  int threshold = 128;                        ///< The least alpha that is inside: 1 to 255.
+  Real pixel_size = static_cast<Real>(0.01);  ///< m.
+};
+
+/// The inside of a closed triangle mesh, in either winding. Parts that overlap or touch are merged.
+template <class Real>
+struct mesh_region {
+  using point = vec<3, Real>;
+  detail::array_view<point> vertices{};
+  detail::array_view<std::uint32_t> indices{};  ///< Three a triangle, of any integer type.
+};
+
+/// The points within `bounds` for which `inside(point)` is true. It is sampled, so a gap narrower
+/// than an eighth of the spacing may be missed.
+template <int Dim, class Real, class Test>
+struct inside_region {
+  using point = vec<Dim, Real>;
+  jounce::bounds<Dim, Real> bounds{};
+  Test inside;
+};
+template <int Dim, class Real, class Test>
+inside_region(bounds<Dim, Real>, Test) -> inside_region<Dim, Real, Test>;
+
+using box_region2 = box_region<2, float>;
+using box_region3 = box_region<3, float>;
+using ball_region2 = ball_region<2, float>;
+using ball_region3 = ball_region<3, float>;
+using block_region2 = block_region<2, float>;
+using block_region3 = block_region<3, float>;
+using outline_region2 = outline_region<float>;
+using mask_region2 = mask_region<float>;
+using mesh_region3 = mesh_region<float>;
+
+namespace detail {
+
+template <class Region>
+concept is_region = is_own_vector<typename Region::point>;
+template <class Region>
+inline constexpr int dim_of = has_z<typename Region::point> ? 3 : 2;
+template <class Region>
+using real_of = decltype(Region::point::x);
+
+/// A bare array of 2D points stands for an outline with no holes.
+template <class Points>
+requires has_xy<decltype(*std::data(std::declval<const Points&>()))>
+using outline_of = outline_region<decltype(std::data(std::declval<const Points&>())->x + 0.0F)>;
+
+}  // namespace detail
+}  // namespace jounce::inline JOUNCE_ISA

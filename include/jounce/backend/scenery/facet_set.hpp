@@ -24,15 +24,14 @@ class facet_set {
     bool complete = false;
   };
 
+  facet_set() noexcept : facet_set({}, false) {}
+
   /// Takes `corners_of(i)` for each i below `count`, without the degenerate ones. The normals of a
   /// solid must point out of it. `if_empty` is the message for when none is left.
   template <class Corners>
   static result<facet_set> make(const allocator& memory, std::size_t count, bool solid,
                                 const char* if_empty, Corners corners_of) {
-    facet_set made;
-    made.facets_ = buffer<facet<Dim, Real>>(memory);
-    made.tree_ = box_tree<Dim, Real>(memory);
-    made.solid_ = solid;
+    facet_set made(memory, solid);
     if (!made.facets_.reserve(count)) return no_memory;
     for (std::size_t i = 0; i < count; ++i) {
       if (const auto each = facet<Dim, Real>::through(corners_of(i)))
@@ -82,6 +81,8 @@ class facet_set {
 
  private:
   static constexpr shortlist unlisted{};
+
+  facet_set(const allocator& memory, bool solid) : facets_(memory), tree_(memory), solid_(solid) {}
 
   template <class Visit>
   void each_within(const shortlist& list, const box& region, Visit visit) const {
@@ -166,7 +167,7 @@ class facet_set {
 
   buffer<facet<Dim, Real>> facets_;
   box_tree<Dim, Real> tree_;
-  bool solid_ = false;
+  bool solid_;
 };
 
 }  // namespace jounce::inline JOUNCE_ISA::detail

@@ -32,7 +32,7 @@ class box_tree {
   using box = bounds<Dim, Real>;
   using vector = vec<Dim, Real>;
 
-  explicit box_tree(const allocator& memory = {}) : nodes_(memory) {}
+  explicit box_tree(const allocator& memory) : nodes_(memory) {}
 
   /// Holds every item.
   box extent() const { return nodes_.empty() ? box{} : nodes_[0].bounds; }

@@ -1,0 +1,37 @@
+// A Box2D 3 world that holds a scene's walls.
+#pragma once
+
+#include <box2d/box2d.h>
+
+#include "scenes.hpp"
+
+namespace bench {
+
+struct box2d3_host {
+  b2WorldId world{};
+
+  explicit box2d3_host(const scene& setup) {
+    b2WorldDef world_def = b2DefaultWorldDef();
+    world_def.gravity = {0, -gravity};
+    world_def.enableSleep = false;
+    world = b2CreateWorld(&world_def);
+
+    const b2BodyDef fixed = b2DefaultBodyDef();
+    const b2BodyId ground = b2CreateBody(world, &fixed);
+    b2ShapeDef shape = b2DefaultShapeDef();
+    shape.material.friction = friction;
+    for (const wall& box : setup.walls) {
+      const b2Polygon polygon = b2MakeOffsetBox(box.half_size.x, box.half_size.y,
+                                                {box.centre.x, box.centre.y}, b2Rot_identity);
+      b2CreatePolygonShape(ground, &shape, &polygon);
+    }
+  }
+  box2d3_host(const box2d3_host&) = delete;
+  box2d3_host& operator=(const box2d3_host&) = delete;
+  ~box2d3_host() { b2DestroyWorld(world); }
+
+  /// With the four substeps that its manual suggests.
+  void step() const { b2World_Step(world, time_step, 4); }
+};
+
+}  // namespace bench

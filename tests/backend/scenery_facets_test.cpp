@@ -198,3 +198,21 @@ TEMPLATE_LIST_TEST_CASE("a heightfield pushes up from any depth", "[scenery]", s
   }
   CHECK(contacts_of(ground, {{{-45, -40}, 1, 0}}).empty());
 }
+
+TEST_CASE("both lobes of a polygon that crosses itself push outwards", "[scenery]") {
+  scenery2 ground;
+  REQUIRE(ground.add_polygon({std::vector<vec2>{{-4, -4}, {2, 2}, {2, -2}, {-4, 4}}}));
+  CHECK(contacts_of(ground, {{{-3.75F, 0}, 0.1F, 0}}).at(0).normal == vec2{-1, 0});
+  CHECK(contacts_of(ground, {{{1.75F, 0}, 0.1F, 0}}).at(0).normal == vec2{1, 0});
+}
+
+TEST_CASE("facets that are all alike, or spread without balance, are still found", "[scenery]") {
+  std::vector<vec<2, double>> points(500);
+  for (std::size_t i = 0; i < points.size(); i += 2) points[i].x = -1;
+  for (int power = -50; power < 26; ++power) points.emplace_back(std::ldexp(1.0, power), 0);
+  scenery<2, double> ground;
+  REQUIRE(ground.add_polyline({points}));
+  CHECK(contacts_of(ground, {{{-0.5, 0.1}, 0.2, 0}}).size() == 499);
+  for (int power = -50; power < 25; ++power)
+    REQUIRE(ground.cast({{std::ldexp(1.5, power), 1}, {0, -1}, 2}).value().distance == 1);
+}

@@ -143,6 +143,7 @@ class scenery {
       const detail::touch<Dim, Real> each = shapes_[at].cast(query);
       if (each.rank >= best.rank) return;
       best = each;
+      best.distance = detail::minimum(best.distance, query.length);
       owner = at;
       query.length = detail::clamped(best.rank, Real(0), query.length);
     };

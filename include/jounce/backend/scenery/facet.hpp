@@ -8,6 +8,7 @@
 #include <array>
 #include <optional>
 
+#include <jounce/backend/queries.hpp>
 #include <jounce/backend/rounded_box.hpp>
 #include <jounce/backend/scenery/tree.hpp>
 
@@ -77,41 +78,72 @@ class facet {
             true};
   }
 
-  /// Where a moving sphere first touches, if that is within `limit`.
-  touch<Dim, Real> cast(const vector& origin, const vector& direction, Real limit,
-                        Real radius) const {
-    const Real height = dot(origin - corners[0], normal);
-    const Real side = height < 0 ? Real(-1) : Real(1);
-    const Real gap = height * side - radius;
-    const Real closing = -dot(direction, normal) * side;
-    if (gap > 0 && gap > closing * limit) return {};
+  /// How a moving sphere nears the facet's plane.
+  struct approach {
+    Real side;     ///< 1 in front of the facet, -1 behind.
+    Real gap;      ///< From the sphere to the plane.
+    Real closing;  ///< Gap lost for each unit of travel.
 
-    const view seen = from(origin);
-    if (gap <= 0) {
-      touch<Dim, Real> start = nearest(origin);
-      if (start.distance <= radius) {
-        start.rank -= radius;
-        start.distance = 0;
-        return start;
-      }
-    } else if (closing > rounding(Real(8))) {
-      const vector leading = normal * (-side * radius);
-      if (seen.crossed_by(leading, direction, -side)) {
-        const Real distance = gap / closing;
-        return {{origin + (leading + direction * distance), normal * side, distance}, distance};
+    JOUNCE_INLINE bool arrives_within(Real length) const {
+      return gap <= maximum(closing * length, Real(0));
+    }
+  };
+
+  JOUNCE_INLINE approach approach_of(const cast_query<Dim, Real>& query) const {
+    const Real height = dot(query.origin - corners[0], normal);
+    const Real side = height < 0 ? Real(-1) : Real(1);
+    return {side, height * side - query.radius, -dot(query.direction, normal) * side};
+  }
+
+  /// The first touch, if it is on the face or at the start. Otherwise ask `cast_rim`.
+  JOUNCE_INLINE touch<Dim, Real> cast_face(const cast_query<Dim, Real>& query,
+                                           const approach& path) const {
+    if (path.gap <= 0) {
+      touch<Dim, Real> start = nearest(query.origin);
+      if (start.distance > query.radius) return {};
+      start.rank -= query.radius;
+      start.distance = 0;
+      return start;
+    }
+    const vector leading = normal * (-path.side * query.radius);
+    if (path.closing <= rounding(Real(8)) ||
+        !from(query.origin).crossed_by(leading, query.direction, -path.side))
+      return {};
+    const Real distance = path.gap / path.closing;
+    return {{query.origin + (leading + query.direction * distance), normal * path.side, distance},
+            distance};
+  }
+
+  /// The first touch on an edge or a corner.
+  touch<Dim, Real> cast_rim(const cast_query<Dim, Real>& query, const approach& path) const {
+    const view seen = from(query.origin);
+    std::array<bool, sides> exposed{true};
+    if constexpr (Dim == 3) {
+      // The plane cuts a disc from the sphere. An edge can be touched only while the centre is
+      // outside it, and the facet not at all if the widest disc stays outside one.
+      const Real depth = minimum(
+          maximum(path.closing * query.length, Real(0)) - path.gap + seen.slack, query.radius);
+      const Real disc_squared = depth * (2 * query.radius - depth);
+      for (std::size_t i = 0; i < sides; ++i) {
+        const vector outward = cross(seen.edge(i), normal);
+        const Real start = -dot(seen.corners[i], outward);
+        const Real end = start + dot(query.direction, outward) * query.length;
+        const Real least = maximum(minimum(start, end), Real(0));
+        if (squared(least) > disc_squared * dot(outward, outward)) return {};
+        exposed[i] = maximum(start, end) >= 0;
       }
     }
-    if (radius <= 0) return {};
-
     touch<Dim, Real> first;
     for (std::size_t i = 0; i < sides; ++i) {
-      const touch<Dim, Real> each = cast_edge(seen.corners[i], seen.edge(i), direction, radius);
+      if (!exposed[i]) continue;
+      const touch<Dim, Real> each =
+          cast_edge(seen.corners[i], seen.edge(i), query.direction, query.radius);
       if (each.rank < first.rank) first = each;
     }
-    if (!first || first.distance > limit) return {};
-    first.point += origin;
+    if (!first || first.distance > query.length) return {};
+    first.point += query.origin;
     // At a glancing touch, rounding across the path is that much longer along it.
-    first.rank += seen.slack / maximum(-dot(first.normal, direction), Real(0.0625));
+    first.rank += seen.slack / maximum(-dot(first.normal, query.direction), Real(0.0625));
     return first;
   }
 
@@ -132,7 +164,9 @@ class facet {
     corner_list corners;
     Real slack;  ///< The most that rounding moves anything worked out from them.
 
-    JOUNCE_INLINE vector edge(std::size_t i) const { return corners[(i + 1) % Dim] - corners[i]; }
+    JOUNCE_INLINE vector edge(std::size_t i) const {
+      return corners[i + 1 < Dim ? i + 1 : 0] - corners[i];
+    }
 
     /// Whether the line through `point` passes within the slack, so that no seam lets one through.
     /// `sign` is that of direction . normal.
@@ -141,21 +175,26 @@ class facet {
         return cross(corners[0] - point, direction) * sign <= slack &&
                cross(corners[1] - point, direction) * sign >= -slack;
       } else {
-        for (std::size_t i = 0; i < sides; ++i) {
-          const Real inward = dot(cross(corners[i] - point, edge(i)), direction) * sign;
-          if (inward < 0 && squared(inward / slack) > dot(edge(i), edge(i))) return false;
-        }
-        return true;
+        const vector forward = direction * sign;
+        return minimum(minimum(room_inside(0, point, forward), room_inside(1, point, forward)),
+                       room_inside(2, point, forward)) >= 0;
       }
+    }
+
+    /// Negative if the line passes outside edge i by more than the slack.
+    JOUNCE_INLINE Real room_inside(std::size_t i, const vector& point,
+                                   const vector& forward) const {
+      const Real inward = dot(cross(corners[i] - point, edge(i)), forward);
+      return inward + slack * taxicab(edge(i));
     }
   };
 
   JOUNCE_INLINE view from(const vector& asker) const {
-    view seen{corners, 0};
-    for (vector& corner : seen.corners) {
-      corner -= asker;
-      seen.slack = maximum(seen.slack, rounding(taxicab(corner)));
-    }
+    view seen{{corners[0] - asker, corners[1] - asker}, 0};
+    seen.corners.back() = corners.back() - asker;
+    seen.slack =
+        rounding(taxicab(maximum(maximum(absolute(seen.corners[0]), absolute(seen.corners[1])),
+                                 absolute(seen.corners.back()))));
     return seen;
   }
 

@@ -119,34 +119,58 @@ class facet_set {
       if (each.rank >= best.rank) return;
       best = each;
       // From on the surface, the normal already points out.
-      if (each.normal != facets_[item].normal) best.normal = -each.normal;
+      const box span = facets_[item].bounds();
+      const Real doubt = 4 * rounding(taxicab(span.upper - span.lower));
+      if (each.distance > doubt || each.normal != facets_[item].normal) best.normal = -each.normal;
     });
     return best;
   }
 
-  touch<Dim, Real> first_touch(const cast_query<Dim, Real>& query, bool choosy) const {
+  /// Rims cost more than faces, so they wait: a touch on a face then rules most of them out.
+  touch<Dim, Real> first_touch(cast_query<Dim, Real> query, bool choosy) const {
     touch<Dim, Real> best;
-    Real limit = query.length;
-    box swept = sweep(query, limit);
-    tree_.each_along(query.origin, query.direction, query.radius, limit, [&](index item) {
-      if (!overlap(facets_[item].bounds(), swept)) return;
-      touch<Dim, Real> each =
-          facets_[item].cast(query.origin, query.direction, limit, query.radius);
+    const auto offer = [&](const touch<Dim, Real>& each) {
       if (each.rank >= best.rank) return;
-      // A ray that starts on a two-sided facet meets the side that faces it.
-      if (!solid_ && query.radius <= 0 && dot(each.normal, query.direction) > 0)
-        each.normal = -each.normal;
       if (choosy && (!query.accepts(each.normal) || is_seam(each, query))) return;
       best = each;
-      limit = clamped(best.rank, Real(0), query.length);
-      swept = sweep(query, limit);
-    });
-    return best;
-  }
+      query.length = clamped(best.rank, Real(0), query.length);
+    };
+    shortlist rims;
+    const auto try_rims = [&] {
+      for (index i = 0; i < rims.count; ++i) {
+        const facet<Dim, Real>& each = facets_[rims.items[i]];
+        const auto path = each.approach_of(query);
+        if (path.arrives_within(query.length)) offer(each.cast_rim(query, path));
+      }
+      rims.count = 0;
+    };
 
-  static box sweep(const cast_query<Dim, Real>& query, Real length) {
-    return swept_bounds(query.origin, query.origin + query.direction * length,
-                        query.radius + rounding(taxicab(query.origin) + length + query.radius));
+    const box swept = inflated(query.bounds(), rounding(taxicab(query.origin) + query.length));
+    const auto try_face = [&](index item) {
+      const facet<Dim, Real>& each = facets_[item];
+      const auto path = each.approach_of(query);
+      if (!path.arrives_within(query.length)) return;
+      if (touch<Dim, Real> found = each.cast_face(query, path)) {
+        // A ray that starts on a two-sided facet meets the side that faces it.
+        if (!solid_ && query.radius <= 0 && dot(found.normal, query.direction) > 0)
+          found.normal = -found.normal;
+        offer(found);
+      } else if (query.radius > 0) {
+        rims.items[rims.count++] = item;
+        if (rims.count == rims.items.size()) try_rims();
+      }
+    };
+    const auto visit = [&](index item) {
+      if (overlap(facets_[item].bounds(), swept)) try_face(item);
+      return true;
+    };
+    // A short path fills its box, and a box is the cheaper question.
+    if (query.length <= 4 * query.radius)
+      tree_.each_within(swept, visit);
+    else
+      tree_.each_along(query.origin, query.direction, query.radius, query.length, visit);
+    try_rims();
+    return best;
   }
 
   /// A sphere that passes through a rejected wall meets the seams in it as if they were ledges. A

@@ -46,19 +46,24 @@ class box_tree {
   /// Calls `visit(item)` for the leaves that overlap `region`, until it returns false.
   template <class Visit>
   bool each_within(const box& region, Visit visit) const {
+    if (nodes_.empty() || !overlap(nodes_[0].bounds, region)) return true;
     std::array<index, deepest> waiting;
-    waiting[0] = 0;
-    for (index count = nodes_.empty() ? 0 : 1; count > 0;) {
-      const node& at = nodes_[waiting[--count]];
-      if (!overlap(at.bounds, region)) continue;
+    index count = 0;
+    for (index next = 0;;) {
+      const node& at = nodes_[next];
+      if (at.count == 0) {
+        const bool first = overlap(nodes_[at.first].bounds, region);
+        const bool second = overlap(nodes_[at.first + 1].bounds, region);
+        if (first && second) waiting[count++] = at.first + 1;
+        next = first ? at.first : at.first + 1;
+        if (first || second) continue;
+      }
       for (index i = 0; i < at.count; ++i) {
         if (!visit(at.first + i)) return false;
       }
-      if (at.count > 0) continue;
-      waiting[count++] = at.first + 1;
-      waiting[count++] = at.first;
+      if (count == 0) return true;
+      next = waiting[--count];
     }
-    return true;
   }
 
   /// Calls `visit(item)` for the leaves whose `cost(box)` is within `limit`, the cheaper child

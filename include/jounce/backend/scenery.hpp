@@ -40,16 +40,19 @@ class scenery {
                                                 const settings& with = {}) {
     return add(field, with);
   }
+  template <int Only = Dim>
   [[nodiscard]] result<host_id> add_polygon(const polygon_definition<Real>& polygon,
-                                            const settings& with = {}) requires(Dim == 2) {
+                                            const settings& with = {}) requires(Only == 2) {
     return add(polygon, with);
   }
+  template <int Only = Dim>
   [[nodiscard]] result<host_id> add_polyline(const polyline_definition<Real>& line,
-                                             const settings& with = {}) requires(Dim == 2) {
+                                             const settings& with = {}) requires(Only == 2) {
     return add(line, with);
   }
+  template <int Only = Dim>
   [[nodiscard]] result<host_id> add_mesh(const mesh_definition<Real>& mesh,
-                                         const settings& with = {}) requires(Dim == 3) {
+                                         const settings& with = {}) requires(Only == 3) {
     return add(mesh, with);
   }
 

@@ -1,0 +1,170 @@
+/// \file
+/// Makes the skin of a lattice: from its region in 2D, and from the user's mesh in 3D.
+#pragma once
+
+#include <type_traits>
+
+#include <jounce/lattice/skin.hpp>
+#include <jounce/lattice/skin_builder.hpp>
+#include <jounce/lattice/trace.hpp>
+
+namespace jounce::inline JOUNCE_ISA {
+
+template <class Real>
+struct skin_def {
+  /// The rectangle, in the region's coordinates, over which UVs run from 0 to 1. Unset, it is the
+  /// region's bounds, or a mask's whole image.
+  bounds<2, Real> uv_bounds{};
+  bool v_up = false;  ///< Whether v is 0 at the bottom. Otherwise it is 0 at the top, as in images.
+};
+
+/// A mesh to draw, in the coordinates of the lattice's region. It need not be closed.
+template <class Real>
+struct skin_mesh {
+  detail::array_view<vec<3, Real>> vertices{};
+  detail::array_view<std::uint32_t> indices{};
+  /// One a vertex. Left empty, each is the mean over the triangles that use the vertex.
+  detail::array_view<vec<3, Real>> normals{};
+  detail::array_view<vec<2, Real>> uvs{};  ///< One a vertex. Left empty, they are all zero.
+};
+
+using skin_mesh3 = skin_mesh<float>;
+
+namespace detail::tiling {
+
+inline constexpr error no_cells{error_code::bad_value, "the lattice has no cells"};
+
+template <class Region, class Real>
+result<extent<2>> uv_area(const Region& region, const extent<2>& area, const skin_def<Real>& def) {
+  const auto& [lower, upper] = def.uv_bounds;
+  if (lower != bounds<2, Real>{}.lower || upper != bounds<2, Real>{}.upper) {
+    if (!is_point(lower) || !is_point(upper) || least(upper - lower) <= 0) {
+      return error{error_code::bad_value, "uv_bounds must be finite, with upper above lower"};
+    }
+    return extent<2>{vec_cast<double>(lower), vec_cast<double>(upper)};
+  }
+  if constexpr (std::is_same_v<Region, mask_region<Real>>) {
+    const point<2> pixels = vec_cast<double>(site<2>{region.width, region.height});
+    return extent<2>{{}, pixels * static_cast<double>(region.pixel_size)};
+  }
+  return area;
+}
+
+template <class Real>
+status read_looks(const skin_mesh<Real>& mesh, buffer<vertex_look<3>>& looks) {
+  const std::size_t count = mesh.vertices.size();
+  bool finite = true;
+  for (std::size_t i = 0; i < mesh.normals.size(); ++i) finite &= is_sane(mesh.normals[i]);
+  for (std::size_t i = 0; i < mesh.uvs.size(); ++i) finite &= is_sane(mesh.uvs[i]);
+  const status valid = require({{mesh.normals.size() == 0 || mesh.normals.size() == count,
+                                 "normals must be empty or one for each vertex"},
+                                {mesh.uvs.size() == 0 || mesh.uvs.size() == count,
+                                 "uvs must be empty or one for each vertex"},
+                                {finite, "normals and uvs must be finite"}});
+  if (!valid) return valid;
+  if (!looks.resize(count)) return no_memory;
+  for (std::size_t i = 0; i < mesh.uvs.size(); ++i) looks[i].uv = vec_cast<double>(mesh.uvs[i]);
+  for (std::size_t i = 0; i < mesh.normals.size(); ++i) {
+    looks[i].normal = vec_cast<double>(mesh.normals[i]);
+  }
+  for (std::size_t i = 0; i < mesh.indices.size() && mesh.normals.size() == 0; ++i) {
+    const auto corner = [&](std::size_t k) {
+      return vec_cast<double>(mesh.vertices[mesh.indices[i - i % 3 + (i + k) % 3]]);
+    };
+    // Weighted by the angle at the corner, so that it does not matter how faces are divided.
+    const point<3> a = corner(1) - corner(0);
+    const point<3> b = corner(2) - corner(0);
+    looks[mesh.indices[i]].normal +=
+        normalized(cross(a, b)) * arc_tangent(length(cross(a, b)), dot(a, b));
+  }
+  for (vertex_look<3>& each : looks) each.normal = normalized(each.normal);
+  return {};
+}
+
+}  // namespace detail::tiling
+
+/// Covers a 2D region with triangles bound to `cells`, which is usually the lattice made from it.
+/// Edges are exact for outlines and boxes, follow the pixels of a mask, and are traced for discs
+/// and inside tests. A block gets the rectangle round it.
+template <detail::is_region Region, class Real>
+[[nodiscard]] result<skin<2, Real>> make_skin(const Region& region, const lattice<2, Real>& cells,
+                                              const skin_def<Real>& def = {},
+                                              const allocator& memory = {}) {
+  namespace tiling = detail::tiling;
+  using point = tiling::point<2>;
+  if (cells.cells().empty()) return tiling::no_cells;
+  const auto spacing = static_cast<double>(cells.spacing());
+  const auto area = tiling::skin_bounds(region, {cells.grid(), spacing});
+  if (!area) return area.error();
+  const auto uv_area = tiling::uv_area(region, *area, def);
+  if (!uv_area) return uv_area.error();
+  tiling::skin_builder<2, Real> builder(cells, memory);
+  if (const status laid = builder.lay_grid(*area); !laid) return laid.error();
+
+  tiling::edge_list outline{detail::buffer<tiling::facet<2>>(memory)};
+  bool room = true;
+  tiling::trace(region, *area, spacing, [&](const tiling::facet<2>& edge) {
+    room = room && outline.edges.push({builder.to_grid(edge[0]), builder.to_grid(edge[1])});
+  });
+  if (!room) return detail::no_memory;
+  builder.cutter().cut_region(outline);
+
+  const point lower = builder.to_grid(uv_area->lower);
+  const point size = builder.to_grid(uv_area->upper) - lower;
+  return builder.finish([&](const tiling::shard<2>&, const point& place) {
+    const double up = (place.y - lower.y) / size.y;
+    return tiling::vertex_look<2>{.uv = {(place.x - lower.x) / size.x, def.v_up ? up : 1 - up}};
+  });
+}
+
+/// Covers the polygon whose corners are `points`, an array of any 2D vector type.
+template <class Points, class Real, class Outline = detail::outline_of<Points>>
+[[nodiscard]] result<skin<2, Real>> make_skin(const Points& points, const lattice<2, Real>& cells,
+                                              const skin_def<Real>& def = {},
+                                              const allocator& memory = {}) {
+  return make_skin(Outline{.points = points}, cells, def, memory);
+}
+
+/// Binds a mesh to `cells`. Triangles are cut where they pass from one cell to the next, so a
+/// coarse mesh dents and tears as finely as the lattice. A tear shows the back of the surface.
+template <class Real>
+[[nodiscard]] result<skin<3, Real>> make_skin(const skin_mesh<std::type_identity_t<Real>>& mesh,
+                                              const lattice<3, Real>& cells,
+                                              const allocator& memory = {}) {
+  namespace tiling = detail::tiling;
+  using point = tiling::point<3>;
+  if (cells.cells().empty()) return tiling::no_cells;
+  const auto area = tiling::checked_bounds(mesh_region<Real>{mesh.vertices, mesh.indices});
+  if (!area) return area.error();
+  detail::buffer<tiling::vertex_look<3>> looks(memory);
+  if (const status read = tiling::read_looks(mesh, looks); !read) return read.error();
+  tiling::skin_builder<3, Real> builder(cells, memory);
+  if (const status laid = builder.lay_grid(*area); !laid) return laid.error();
+
+  const auto triangle_at = [&](detail::index first) {
+    const auto corner = [&](detail::index i) {
+      return builder.to_grid(vec_cast<double>(mesh.vertices[mesh.indices[first + i]]));
+    };
+    return tiling::facet<3>{corner(0), corner(1), corner(2)};
+  };
+  for (detail::index first = 0; first < mesh.indices.size(); first += 3) {
+    builder.cutter().cut_triangle(triangle_at(first), first);
+  }
+  return builder.finish([&](const tiling::shard<3>& part, const point& place) {
+    // Each corner's share goes by the area of the triangle opposite it.
+    const tiling::facet<3> corners = triangle_at(part.source);
+    tiling::vertex_look<3> blend;
+    double total = 0;
+    for (detail::index i = 0; i < 3; ++i) {
+      const tiling::vertex_look<3>& look = looks[mesh.indices[part.source + i]];
+      const double share =
+          length(cross(corners[(i + 1) % 3] - place, corners[(i + 2) % 3] - place)) + 1e-15;
+      blend.uv += look.uv * share;
+      blend.normal += look.normal * share;
+      total += share;
+    }
+    return tiling::vertex_look<3>{blend.uv / total, normalized(blend.normal)};
+  });
+}
+
+}  // namespace jounce::inline JOUNCE_ISA

@@ -1,0 +1,330 @@
+/// \file
+/// A skin: triangles that follow the cells of a soft body, and part where it tears.
+///
+/// Each triangle belongs to a cell. The corners that meet at one point form a *knot*, which is tied
+/// to the cells nearby. A corner follows those of them that its own cell still reaches through
+/// unbroken joints among them. So corners agree exactly until a crack runs through their knot.
+///
+///   vertex  x = sum of w (p + F (v - r))     v, r: vertex and cell at rest; p: the cell now
+///
+/// F is the cell's turn and stretch, fitted to its neighbours, so uniform strain comes out exactly.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <utility>
+
+#include <jounce/lattice/groups.hpp>
+#include <jounce/math/symmetric.hpp>
+
+namespace jounce::inline JOUNCE_ISA {
+
+namespace detail::tiling {
+
+template <int Dim, class Real>
+struct skin_cell {
+  vec<Dim, Real> rest{};
+  std::array<index, Dim == 2 ? 6 : 12> neighbours{};
+  std::uint16_t neighbour_count = 0;
+  std::uint16_t broken = 0;  ///< A bit for each neighbour.
+
+  std::span<const index> all_neighbours() const { return {neighbours.data(), neighbour_count}; }
+  bool holds(index i) const { return (broken & (1U << i)) == 0; }
+  /// The bit in `broken` for a cell; 0 if it was never a neighbour.
+  std::uint16_t bit_of(index cell) const {
+    for (index i = 0; i < neighbour_count; ++i) {
+      if (neighbours[i] == cell) return static_cast<std::uint16_t>(1U << i);
+    }
+    return 0;
+  }
+};
+
+enum class cell_use : std::uint8_t { position, frame, removed };
+
+template <class Real>
+struct tie {
+  index cell = 0;
+  Real weight = 0;
+};
+
+/// The run of ties that a vertex follows.
+template <class Real>
+struct binding {
+  index first = 0;
+  std::uint16_t count = 0;
+  bool framed = false;  ///< False where the terms in F sum to nothing, as they do inside a body.
+  Real scale = 0;       ///< One over the sum of the weights.
+};
+
+template <int Dim, class Real>
+struct skin_data {
+  explicit skin_data(const allocator& source = {}) : memory(source) {}
+
+  allocator memory;
+  Real spacing = 0;
+  index whole_vertex_count = 0;  ///< Before any tear.
+  index vertex_limit = 0;
+
+  // By cell.
+  buffer<skin_cell<Dim, Real>> cells{memory};
+  buffer<cell_use> uses{memory};
+  buffer<vec<Dim, Real>> centres{memory};
+  buffer<std::array<vec<Dim, Real>, Dim>> frames{memory};  ///< The columns of F.
+  index_lists knots_of_cell{memory};
+
+  // By knot.
+  buffer<index> first_tie{memory};  ///< And one more, for the end.
+  buffer<tie<Real>> ties{memory};
+  index_lists corners_of_knot{memory};  ///< Places in `indices`.
+
+  // By vertex, with room for all that tears can add.
+  buffer<binding<Real>> bindings{memory};
+  buffer<vec<Dim, Real>> rest_positions{memory};
+  buffer<vec<Dim, Real>> positions{memory};
+  buffer<vec<2, Real>> uvs{memory};
+  buffer<vec<Dim, Real>> rest_normals{memory};
+  buffer<vec<Dim, Real>> normals{memory};
+
+  // By triangle.
+  buffer<index> whole_indices{memory};
+  buffer<index> indices{memory};
+  buffer<index> owners{memory};
+
+  template <class Visit>
+  void for_each_vertex_array(Visit visit) {
+    visit(bindings);
+    visit(rest_positions);
+    visit(positions);
+    visit(uvs);
+    if constexpr (Dim == 3) {
+      visit(rest_normals);
+      visit(normals);
+    }
+  }
+};
+
+}  // namespace detail::tiling
+
+/// Made by make_skin, for one soft body. Cells are named by their index in the lattice. No call
+/// allocates, and the spans never move, though those of vertices grow at a tear.
+template <int Dim, class Real>
+class skin {
+ public:
+  skin() = default;
+  explicit skin(detail::tiling::skin_data<Dim, Real> data) : data_(std::move(data)) { mend(); }
+
+  /// As of the last update. Before the first, at rest and measured from lattice::origin().
+  [[nodiscard]] std::span<const vec<Dim, Real>> positions() const { return data_.positions.view(); }
+  [[nodiscard]] std::span<const vec<2, Real>> uvs() const { return data_.uvs.view(); }
+  /// Unit vectors in 3D; empty in 2D.
+  [[nodiscard]] std::span<const vec<Dim, Real>> normals() const { return data_.normals.view(); }
+  /// Three a triangle: anticlockwise in 2D, and wound as the mesh was in 3D. Their number never
+  /// changes: the triangles of a removed cell become 0, 0, 0.
+  [[nodiscard]] std::span<const std::uint32_t> indices() const { return data_.indices.view(); }
+  /// The cell that each triangle belongs to.
+  [[nodiscard]] std::span<const std::uint32_t> triangle_cells() const {
+    return data_.owners.view();
+  }
+  /// Changes whenever the indices or UVs do, and so need uploading again.
+  [[nodiscard]] std::uint32_t revision() const { return revision_; }
+  [[nodiscard]] std::uint32_t cell_count() const { return data_.cells.size(); }
+  /// The most vertices that tears can lead to: the size for a vertex buffer.
+  [[nodiscard]] std::uint32_t vertex_limit() const { return data_.vertex_limit; }
+
+  /// Moves the vertices. `pose_of(cell)` gives a pose<Dim, Real>, unturned for a cell as it was
+  /// made. It is not asked about removed cells.
+  template <class PoseOf>
+  void update(PoseOf pose_of) {
+    for (index cell = 0; cell < cell_count(); ++cell) {
+      if (data_.uses[cell] != cell_use::removed) data_.centres[cell] = pose_of(cell).position;
+    }
+    for (index cell = 0; cell < cell_count(); ++cell) {
+      if (data_.uses[cell] == cell_use::frame) fit_frame(cell, pose_of(cell).rotation);
+    }
+    for (index vertex = 0; vertex < data_.bindings.size(); ++vertex) {
+      const binding bound = data_.bindings[vertex];
+      if (bound.framed) {
+        place_by_frames(vertex);
+      } else if (bound.count != 0) {
+        point sum;
+        for (const tie& each : ties_of(bound)) sum += data_.centres[each.cell] * each.weight;
+        data_.positions[vertex] = sum * bound.scale;
+      }
+    }
+  }
+
+  /// Tells of a broken joint. Ignored unless the cells are neighbours that were still joined.
+  void break_joint(std::uint32_t a, std::uint32_t b) {
+    if (a >= cell_count() || !are_joined(a, b)) return;
+    data_.cells[a].broken |= data_.cells[a].bit_of(b);
+    data_.cells[b].broken |= data_.cells[b].bit_of(a);
+    for (const index knot : data_.knots_of_cell[a]) rebind(knot);
+  }
+
+  /// Breaks the cell's joints and takes away its triangles.
+  void remove_cell(std::uint32_t cell) {
+    if (cell >= cell_count() || data_.uses[cell] == cell_use::removed) return;
+    for (const index knot : data_.knots_of_cell[cell]) {
+      for (const index corner : data_.corners_of_knot[knot]) {
+        if (owner_of(corner) == cell) data_.bindings[std::exchange(data_.indices[corner], 0)] = {};
+      }
+    }
+    data_.uses[cell] = cell_use::removed;
+    for (const index other : data_.cells[cell].all_neighbours()) {
+      data_.cells[cell].broken |= data_.cells[cell].bit_of(other);
+      data_.cells[other].broken |= data_.cells[other].bit_of(cell);
+    }
+    for (const index knot : data_.knots_of_cell[cell]) rebind(knot);
+    ++revision_;
+  }
+
+  /// Undoes every break and removal.
+  void mend() {
+    for (index cell = 0; cell < cell_count(); ++cell) {
+      data_.cells[cell].broken = 0;
+      data_.uses[cell] = cell_use::position;
+    }
+    data_.for_each_vertex_array([&](auto& array) { array.truncate(data_.whole_vertex_count); });
+    for (index i = 0; i < data_.indices.size(); ++i) data_.indices[i] = data_.whole_indices[i];
+    for (index knot = 0; knot + 1 < data_.first_tie.size(); ++knot) rebind(knot);
+    ++revision_;
+  }
+
+ private:
+  using index = detail::index;
+  using point = vec<Dim, Real>;
+  using frame = std::array<point, Dim>;
+  using tie = detail::tiling::tie<Real>;
+  using binding = detail::tiling::binding<Real>;
+  using cell_use = detail::tiling::cell_use;
+
+  JOUNCE_INLINE std::span<const tie> ties_of(const binding& bound) const {
+    return {data_.ties.data() + bound.first, bound.count};
+  }
+  bool are_joined(index a, index b) const {
+    return (data_.cells[a].bit_of(b) & ~data_.cells[a].broken) != 0;
+  }
+  index owner_of(index corner) const { return data_.owners[corner / 3]; }
+  bool is_removed(index corner) const { return data_.uses[owner_of(corner)] == cell_use::removed; }
+
+  /// Least squares over the neighbours still joined, with d the step to one at rest and e now:
+  ///
+  ///   F = R + (sum of (e - R d) d^T) (sum of d d^T + slack)^-1
+  ///
+  /// The slack leaves F as the cell's rotation R along any direction in which it has no neighbour.
+  void fit_frame(index cell, const rotation<Dim, Real>& turn) {
+    const auto& own = data_.cells[cell];
+    const Real per_spacing = 1 / data_.spacing;
+    frame misfit{};
+    symmetric<Dim, Real> spread;
+    for (index i = 0; i < own.neighbour_count; ++i) {
+      if (!own.holds(i)) continue;
+      const index other = own.neighbours[i];
+      const point d = (data_.cells[other].rest - own.rest) * per_spacing;
+      const point miss = (data_.centres[other] - data_.centres[cell]) * per_spacing - turn * d;
+      for (int axis = 0; axis < Dim; ++axis) misfit[static_cast<index>(axis)] += miss * d[axis];
+      spread = spread + detail::plus_identity(detail::lever_response(Real{-1}, d), Real{1});
+    }
+    spread = detail::plus_identity(spread, static_cast<Real>(0.004));
+    const auto inverse = detail::adjugate(spread) * (1 / detail::determinant(spread));
+    for (int axis = 0; axis < Dim; ++axis) {
+      point unit;
+      unit[axis] = 1;
+      data_.frames[cell][static_cast<index>(axis)] = turn * unit + times(misfit, inverse * unit);
+    }
+  }
+
+  JOUNCE_INLINE static point times(const frame& columns, const point& v) {
+    const point planar = columns[0] * v.x + columns[1] * v.y;
+    return Dim == 2 ? planar : planar + columns[Dim - 1] * v[2];
+  }
+
+  void place_by_frames(index vertex) {
+    const binding bound = data_.bindings[vertex];
+    point sum;
+    frame blend{};
+    for (const tie& each : ties_of(bound)) {
+      const frame& columns = data_.frames[each.cell];
+      const point lever = data_.rest_positions[vertex] - data_.cells[each.cell].rest;
+      sum += (data_.centres[each.cell] + times(columns, lever)) * each.weight;
+      if constexpr (Dim == 3) {
+        for (index i = 0; i < 3; ++i) blend[i] += columns[i] * (each.weight * bound.scale);
+      }
+    }
+    data_.positions[vertex] = sum * bound.scale;
+    if constexpr (Dim == 3) {
+      // Normals go by the cofactors of F.
+      const auto& [x, y, z] = blend;
+      data_.normals[vertex] =
+          normalized(times({cross(y, z), cross(z, x), cross(x, y)}, data_.rest_normals[vertex]));
+    }
+  }
+
+  /// Sorts a knot's ties into runs of cells that are joined to each other, and binds each corner to
+  /// the run that holds its cell.
+  void rebind(index knot) {
+    const std::span<const index> corners = data_.corners_of_knot[knot];
+    for (const index corner : corners) {
+      if (!is_removed(corner)) data_.bindings[data_.indices[corner]] = {};
+    }
+    const index end = data_.first_tie[knot + 1];
+    for (index first = data_.first_tie[knot], joined = first; first < end; first = joined) {
+      ++joined;
+      for (index i = first; i < joined; ++i) {
+        for (index other = joined; other < end; ++other) {
+          if (are_joined(data_.ties[i].cell, data_.ties[other].cell)) {
+            std::swap(data_.ties[joined++], data_.ties[other]);
+          }
+        }
+      }
+      bind_run({.first = first, .count = static_cast<std::uint16_t>(joined - first)}, corners);
+    }
+  }
+
+  void bind_run(binding run, std::span<const index> corners) {
+    const auto is_in_run = [&](index corner) {
+      bool found = false;
+      for (const tie& each : ties_of(run)) found = found || each.cell == owner_of(corner);
+      return found && !is_removed(corner);
+    };
+    for (const index corner : corners) {
+      if (!is_in_run(corner)) continue;
+      index vertex = data_.indices[corner];
+      if (data_.bindings[vertex].count != 0) {
+        if (data_.bindings[vertex].first == run.first) continue;
+        // An earlier run has taken the vertex, so this one gets a copy.
+        const index taken = std::exchange(vertex, data_.bindings.size());
+        data_.for_each_vertex_array([&](auto& array) { array.push_reserved(array[taken]); });
+        for (const index other : corners) {
+          if (data_.indices[other] == taken && is_in_run(other)) data_.indices[other] = vertex;
+        }
+        ++revision_;
+      }
+      bind(vertex, run);
+    }
+  }
+
+  void bind(index vertex, binding run) {
+    Real weight = 0;
+    point lever;
+    for (const tie& each : ties_of(run)) {
+      weight += each.weight;
+      lever += (data_.rest_positions[vertex] - data_.cells[each.cell].rest) * each.weight;
+    }
+    run.scale = 1 / weight;
+    run.framed = Dim == 3 || length(lever) > weight * data_.spacing * static_cast<Real>(1e-4);
+    data_.bindings[vertex] = run;
+    for (const tie& each : ties_of(run)) {
+      if (run.framed) data_.uses[each.cell] = cell_use::frame;
+    }
+  }
+
+  detail::tiling::skin_data<Dim, Real> data_;
+  std::uint32_t revision_ = 0;
+};
+
+using skin2 = skin<2, float>;
+using skin3 = skin<3, float>;
+
+}  // namespace jounce::inline JOUNCE_ISA

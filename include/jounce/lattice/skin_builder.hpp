@@ -1,0 +1,344 @@
+/// \file
+/// Gives each shard to a cell, ties each knot to the cells near it, and makes the triangles.
+#pragma once
+
+#include <jounce/lattice/shards.hpp>
+#include <jounce/lattice/skin.hpp>
+
+namespace jounce::inline JOUNCE_ISA::detail::tiling {
+
+template <int Dim>
+struct vertex_look {
+  point<2> uv{};
+  point<Dim> normal{};
+};
+
+template <int Dim, class Real>
+class skin_builder {
+ public:
+  skin_builder(const lattice<Dim, Real>& cells, const allocator& memory)
+      : lattice_(cells), cutter_({cells.grid(), 1}, memory), data_(memory) {}
+
+  /// From the region's coordinates to spacings from the lattice's origin.
+  point<Dim> to_grid(const point<Dim>& place) const {
+    return (place - vec_cast<double>(lattice_.origin())) / static_cast<double>(lattice_.spacing());
+  }
+  shard_cutter<Dim>& cutter() { return cutter_; }
+
+  /// Extends the lattice's grid over the cells and the region's bounds.
+  status lay_grid(const extent<Dim>& region) {
+    const auto cells = lattice_.cells();
+    extent<Dim> area{to_grid(region.lower), to_grid(region.upper)};
+    point<Dim> central = splat<Dim>(1e30);  // The cell with the least rounding in its position.
+    if (!places_.reserve(cells.size())) return no_memory;
+    for (const lattice_cell<Dim, Real>& cell : cells) {
+      const point<Dim> p =
+          vec_cast<double>(cell.position) / static_cast<double>(lattice_.spacing());
+      places_.push_reserved(p);
+      area = merged(area, p);
+      if (dot(p, p) < dot(central, central)) central = p;
+    }
+    site_grid<Dim>& sites = cutter_.sites;
+    if (!is_affordable(sites, area.upper - area.lower)) return mismatch;
+    for (int axis = 0; axis < Dim; ++axis) {
+      const double period = 2 * sites.unit[axis];
+      sites.anchor[axis] =
+          central[axis] - period * std::ceil((central[axis] - area.lower[axis] + 1) / period);
+      sites.last[axis] =
+          ceil_to_int((area.upper[axis] + 1 - sites.anchor[axis]) / sites.unit[axis]);
+    }
+
+    if (!cell_at_.assign(sites.slots(), no_index) || !data_.cells.resize(cells.size())) {
+      return no_memory;
+    }
+    for (index i = 0; i < cells.size(); ++i) {
+      const point<Dim> exact = sites.coordinates(places_[i]);
+      site<Dim> at;
+      for (int axis = 0; axis < Dim; ++axis) at[axis] = floor_to_int(exact[axis] + 0.5);
+      cell_at_[sites.slot(at)] = i;
+      places_[i] = sites.position(at);
+      data_.cells[i].rest = cells[i].position;
+    }
+    for (const auto [a, b, hops] : lattice_.joints()) {
+      if (hops > 1) break;
+      data_.cells[a].neighbours[data_.cells[a].neighbour_count++] = b;
+      data_.cells[b].neighbours[data_.cells[b].neighbour_count++] = a;
+    }
+    return {};
+  }
+
+  /// Call once the shards are cut. `look(shard, place)` gives a vertex_look.
+  template <class Look>
+  result<skin<Dim, Real>> finish(Look look) {
+    if (cutter_.has_room) cutter_.weld_corners();
+    if constexpr (Dim == 2) {
+      if (cutter_.has_room) cutter_.mend_sides();
+    }
+    if (!cutter_.has_room || !add_triangles() || !claim_shards()) return no_memory;
+    if (queue_.empty() || shard_of_triangle_.empty()) return mismatch;
+    if (!adopt_shards() || !add_ties() || !add_vertices(look)) return no_memory;
+    data_.spacing = lattice_.spacing();
+    return skin<Dim, Real>(std::move(data_));
+  }
+
+ private:
+  static constexpr error mismatch{error_code::bad_value,
+                                  "the region or mesh does not lie where the lattice does"};
+
+  /// Fans out each shard from a corner, or from its middle if it has corners in line. Until
+  /// add_vertices, the indices name knots.
+  bool add_triangles() {
+    for (index s = 0; s < cutter_.shards.size(); ++s) {
+      const shard<Dim>& each = cutter_.shards[s];
+      const std::span<const index> ring = cutter_.corners_of(each);
+      const index hub = each.mended ? cutter_.knots.size() : ring[0];
+      if (each.mended && !cutter_.knots.push(cutter_.middle_of(each))) return false;
+      for (index i = 0; i < ring.size(); ++i) {
+        const std::array triangle{hub, ring[i], ring[(i + 1) % ring.size()]};
+        if (triangle[1] == hub || triangle[2] == hub || triangle[1] == triangle[2]) continue;
+        if (!data_.indices.append(triangle) || !shard_of_triangle_.push(s)) return false;
+      }
+    }
+    return data_.corners_of_knot.fill(cutter_.knots.size(), [&](auto add) {
+      for (index i = 0; i < data_.indices.size(); ++i) add(data_.indices[i], i);
+    });
+  }
+
+  template <class Visit>
+  void for_each_touching(index s, Visit visit) const {
+    for (const index knot : cutter_.corners_of(cutter_.shards[s])) {
+      for (const index corner : data_.corners_of_knot[knot]) visit(shard_of_triangle_[corner / 3]);
+    }
+  }
+
+  /// A site's shards that touch form a patch. The nearest cell may be across a gap, so it claims a
+  /// patch only from within: in 2D by lying in it, in 3D by lying behind it.
+  bool claim_shards() {
+    const buffer<shard<Dim>>& shards = cutter_.shards;
+    disjoint_sets touching(data_.memory);
+    index_lists patches(data_.memory);
+    if (!touching.reset(shards.size()) || !owners_.assign(shards.size(), no_index) ||
+        !queue_.reserve(shards.size())) {
+      return false;
+    }
+    double volume = 0;  // Its sign tells which side of a mesh is behind.
+    for (index s = 0; s < shards.size(); ++s) {
+      for_each_touching(s, [&](index other) {
+        if (shards[other].at == shards[s].at) touching.merge(s, other);
+      });
+      if constexpr (Dim == 3) volume += volume_from({}, shards[s]);
+    }
+    if (!patches.fill(shards.size(), [&](auto add) {
+          for (index s = 0; s < shards.size(); ++s) add(touching.root(s), s);
+        })) {
+      return false;
+    }
+    for (index root = 0; root < shards.size(); ++root) {
+      const index owner = patches[root].empty() ? no_index : claimant(patches[root], volume);
+      if (owner == no_index) continue;
+      for (const index s : patches[root]) {
+        owners_[s] = owner;
+        queue_.push_reserved(s);
+      }
+    }
+    return true;
+  }
+
+  /// Six times the signed volume of the cone from `apex` to a shard.
+  double volume_from(const point<Dim>& apex, const shard<Dim>& each) const {
+    const std::span<const index> ring = cutter_.corners_of(each);
+    const auto arm = [&](index i) { return cutter_.knots[ring[i]] - apex; };
+    double sum = 0;
+    for (index i = 2; i < ring.size(); ++i) sum += dot(arm(0), cross(arm(i - 1), arm(i)));
+    return sum;
+  }
+
+  bool contains(const shard<Dim>& each, const point<Dim>& place) const {
+    const std::span<const index> ring = cutter_.corners_of(each);
+    for (index i = 0; i < ring.size(); ++i) {
+      const point<Dim> from = cutter_.knots[ring[i]];
+      const point<Dim> side = cutter_.knots[ring[(i + 1) % ring.size()]] - from;
+      if (cross(side, place - from) < -cutter_.weld * length(side)) return false;
+    }
+    return true;
+  }
+
+  index claimant(std::span<const index> patch, double volume) const {
+    const site_grid<Dim>& sites = cutter_.sites;
+    const site<Dim> at = cutter_.shards[patch[0]].at;
+    index best = no_index;
+    // A face can lie beyond the space of the outermost cells, so in 3D neighbours may claim too.
+    for (index way = 0; way <= (Dim == 3 ? 2 * sites.ways : 0); ++way) {
+      const index cell = cell_at_[sites.slot(way == 0 ? at : at + sites.steps[way - 1])];
+      if (cell == no_index || !is_nearer(patch[0], cell, best)) continue;
+      double within = 0;
+      for (const index s : patch) {
+        if constexpr (Dim == 2)
+          within += contains(cutter_.shards[s], places_[cell]) ? 1 : 0;
+        else
+          within += volume_from(places_[cell], cutter_.shards[s]) * (volume < 0 ? -1 : 1);
+      }
+      if (within > 0) best = cell;
+    }
+    return best;
+  }
+
+  bool is_nearer(index s, index cell, index rival) const {
+    if (rival == no_index || rival == cell) return rival != cell;
+    const point<Dim> middle = cutter_.middle_of(cutter_.shards[s]);
+    return length(places_[cell] - middle) < length(places_[rival] - middle) - cutter_.weld;
+  }
+
+  /// Owners spread from shard to touching shard, so they never jump a gap. An island that has no
+  /// cell rides on the nearest.
+  bool adopt_shards() {
+    buffer<bool> claimed(data_.memory);
+    if (!claimed.resize(owners_.size())) return false;
+    for (const index s : queue_) claimed[s] = true;
+    bool room = true;
+    for (index head = 0, island = 0; island < owners_.size() && room;) {
+      if (head < queue_.size()) {
+        const index s = queue_[head++];
+        for_each_touching(s, [&](index other) {
+          if (claimed[other] || !is_nearer(other, owners_[s], owners_[other])) return;
+          owners_[other] = owners_[s];
+          room = room && queue_.push(other);
+        });
+      } else if (owners_[island] == no_index) {
+        for (index cell = 0; cell < places_.size(); ++cell) {
+          if (is_nearer(island, cell, owners_[island])) owners_[island] = cell;
+        }
+        room = queue_.push(island);
+      } else {
+        ++island;
+      }
+    }
+    for (const index s : shard_of_triangle_) room = room && data_.owners.push(owners_[s]);
+    return room;
+  }
+
+  /// Ties a knot to the owners of its corners and to their neighbours, by a weight that falls
+  /// smoothly to nothing for a cell about a spacing further off than the nearest.
+  bool add_ties() {
+    buffer<tie<Real>>& ties = data_.ties;
+    bool room = data_.first_tie.push(0);
+    for (index knot = 0; knot < cutter_.knots.size() && room; ++knot) {
+      const index first = ties.size();
+      const auto distance_squared = [&](index cell) {
+        const point<Dim> gap = places_[cell] - cutter_.knots[knot];
+        return dot(gap, gap);
+      };
+      const auto add = [&](index cell) {
+        const auto is_cell = [&](const tie<Real>& each) { return each.cell == cell; };
+        if (std::none_of(ties.begin() + first, ties.end(), is_cell))
+          room = room && ties.push({cell});
+      };
+      for (const index corner : data_.corners_of_knot[knot]) add(data_.owners[corner / 3]);
+      const index owners_end = ties.size();
+      double nearest = 1e30;
+      for (index i = first; i < owners_end; ++i) {
+        nearest = minimum(nearest, distance_squared(ties[i].cell));
+      }
+      const auto share = [&](index cell) { return 1 - (distance_squared(cell) - nearest) / 0.95; };
+      for (index i = first; i < owners_end; ++i) {
+        for (const index other : data_.cells[ties[i].cell].all_neighbours()) {
+          if (share(other) > 0) add(other);
+        }
+        if (i > first) for_each_cell_between(ties[first].cell, ties[i].cell, add);
+      }
+      for (index i = first; i < ties.size(); ++i) {
+        // Never zero: after a tear, any owner may be all that a corner has.
+        ties[i].weight = static_cast<Real>(squared(maximum(share(ties[i].cell), 0.01)));
+      }
+      room = room && data_.first_tie.push(ties.size());
+    }
+    return room && data_.knots_of_cell.fill(places_.size(), [&](auto add) {
+      for (index knot = 0; knot < cutter_.knots.size(); ++knot) {
+        for (index i = data_.first_tie[knot]; i < data_.first_tie[knot + 1]; ++i) {
+          add(ties[i].cell, knot);
+        }
+      }
+    });
+  }
+
+  /// The cells on a shortest way from `a` to `b`, if there is a short one. Owners that meet need
+  /// not be neighbours, and it is these that hold their corners together.
+  template <class Visit>
+  void for_each_cell_between(index a, index b, Visit visit) const {
+    if (data_.cells[a].bit_of(b) != 0) return;
+    struct footstep {
+      index cell;
+      index previous;
+    };
+    std::array<footstep, 256> trail;
+    trail[0] = {a, 0};
+    for (index head = 0, count = 1; head < count; ++head) {
+      for (const index next : data_.cells[trail[head].cell].all_neighbours()) {
+        if (next == b) {
+          for (index i = head; i != 0; i = trail[i].previous) visit(trail[i].cell);
+          return;
+        }
+        const auto is_next = [&](const footstep& step) { return step.cell == next; };
+        if (count < trail.size() && std::none_of(trail.begin(), trail.begin() + count, is_next)) {
+          trail[count++] = {next, head};
+        }
+      }
+    }
+  }
+
+  /// The corners of a knot share a vertex unless they look different, as at a crease or a seam.
+  template <class Look>
+  bool add_vertices(Look look) {
+    buffer<vertex_look<Dim>> looks(data_.memory);
+    buffer<index> knot_of_vertex(data_.memory);
+    for (index knot = 0; knot < cutter_.knots.size(); ++knot) {
+      const index first = looks.size();
+      const std::span<const index> corners = data_.corners_of_knot[knot];
+      for (const index& corner : corners) {
+        const vertex_look<Dim> own =
+            look(cutter_.shards[shard_of_triangle_[corner / 3]], cutter_.knots[knot]);
+        index vertex = first;
+        while (vertex < looks.size() && (length(looks[vertex].uv - own.uv) > 1e-5 ||
+                                         length(looks[vertex].normal - own.normal) > 1e-3)) {
+          ++vertex;
+        }
+        if (vertex == looks.size() && !(looks.push(own) && knot_of_vertex.push(knot))) return false;
+        data_.indices[corner] = vertex;
+        // Tears can give each owner its own copy of the vertex, and no more.
+        if (std::none_of(corners.data(), &corner, [&](index earlier) {
+              return data_.indices[earlier] == vertex &&
+                     data_.owners[earlier / 3] == data_.owners[corner / 3];
+            })) {
+          ++data_.vertex_limit;
+        }
+      }
+    }
+    data_.whole_vertex_count = looks.size();
+    bool room = data_.whole_indices.append(data_.indices.view()) &&
+                data_.uses.resize(places_.size()) && data_.centres.resize(places_.size()) &&
+                data_.frames.resize(places_.size());
+    data_.for_each_vertex_array([&](auto& array) {
+      room = room && array.reserve(data_.vertex_limit) && array.resize(looks.size());
+    });
+    for (index i = 0; i < looks.size() && room; ++i) {
+      data_.positions[i] = data_.rest_positions[i] = vec_cast<Real>(
+          cutter_.knots[knot_of_vertex[i]] * static_cast<double>(lattice_.spacing()));
+      data_.uvs[i] = vec_cast<Real>(looks[i].uv);
+      if constexpr (Dim == 3) {
+        data_.normals[i] = data_.rest_normals[i] = vec_cast<Real>(looks[i].normal);
+      }
+    }
+    return room;
+  }
+
+  const lattice<Dim, Real>& lattice_;
+  shard_cutter<Dim> cutter_;
+  skin_data<Dim, Real> data_;
+  buffer<point<Dim>> places_{data_.memory};  ///< Of cells.
+  buffer<index> cell_at_{data_.memory};      ///< By slot.
+  buffer<index> owners_{data_.memory};       ///< By shard.
+  buffer<index> queue_{data_.memory};        ///< Shards whose owners have yet to spread.
+  buffer<index> shard_of_triangle_{data_.memory};
+};
+
+}  // namespace jounce::inline JOUNCE_ISA::detail::tiling

@@ -140,6 +140,8 @@ class sink {
   explicit sink(const allocator& memory = {}) : answers_(memory) {}
 
   void add(const Answer& answer) { complete_ = answers_.push(answer) && complete_; }
+  /// For a backend that ran out of memory of its own.
+  void mark_incomplete() { complete_ = false; }
 
   [[nodiscard]] std::span<const Answer> answers() const { return answers_.view(); }
   /// False if an answer was dropped for want of memory.

@@ -1,0 +1,66 @@
+/// \file
+/// Tests a backend against the contract in concept.hpp and queries.hpp, and says what is wrong.
+///
+/// You supply a fixture: an empty scene in your engine, with your backend over it.
+///
+///     struct fixture {
+///       static constexpr int dimension = 3;
+///       using real = float;
+///       my_backend& backend();
+///       jounce::host_id add(const jounce::test_body<3, float>& body);
+///
+///       void destroy(jounce::host_id body);       // Optional.
+///       void step(float seconds);                 // Optional: the engine's own step.
+///       void set_gravity(jounce::vec3 gravity);   // Optional; called before any `add`.
+///     };
+///
+///     jounce::check_backend<fixture>([](const jounce::conformance_fault& fault) {
+///       std::printf("%s: %s\n", fault.situation, fault.problem);
+///     });
+///
+/// The optional functions of the backend and of the fixture are checked only where they exist.
+#pragma once
+
+#include <initializer_list>
+
+#include <jounce/backend/conformance/bodies.hpp>
+#include <jounce/backend/conformance/shapes.hpp>
+
+namespace jounce::inline JOUNCE_ISA {
+
+/// Calls `report` with each conformance_fault and returns how many there were. Every check gets a
+/// new fixture, constructed from `arguments`.
+template <class Fixture, class Report, class... Arguments>
+int check_backend(
+    Report report,
+    const conformance_options<Fixture::dimension, typename Fixture::real>& options = {},
+    const Arguments&... arguments) {
+  using namespace detail::conformance;
+  int faults = 0;
+  auto count_and_report = [&](const conformance_fault& fault) {
+    ++faults;
+    report(fault);
+  };
+  using bench = trial<Fixture, decltype(count_and_report)>;
+  const auto run = [&](std::initializer_list<void (*)(bench&)> checks) {
+    for (const auto each : checks) {
+      bench fresh(options, count_and_report, arguments...);
+      each(fresh);
+    }
+  };
+
+  run({flat_ground<bench>, edges_and_curves<bench>, starting_inside<bench>, walls<bench>,
+       shapes_to_pass_through<bench>, materials<bench>, moving_ground<bench>,
+       large_turned_box<bench>, two_surfaces<bench>, fixed_body<bench>});
+  if constexpr (requires(Fixture & host) { host.destroy(no_host); }) run({destroyed_body<bench>});
+  if constexpr (requires(Fixture & host) {
+                  host.step(bench::step_time);
+                  host.set_gravity(typename bench::vector{});
+                }) {
+    if (options.dynamic)
+      run({dynamic_body<bench>, pushed_body<bench>, sleeping_body<bench>, supported_body<bench>});
+  }
+  return faults;
+}
+
+}  // namespace jounce::inline JOUNCE_ISA

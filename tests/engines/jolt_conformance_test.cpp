@@ -7,6 +7,7 @@
 #include <Jolt/Physics/Collision/Shape/MeshShape.h>
 #include <Jolt/Physics/Collision/Shape/ScaledShape.h>
 #include <Jolt/Physics/Collision/Shape/StaticCompoundShape.h>
+#include <Jolt/Physics/Collision/Shape/TaperedCapsuleShape.h>
 
 #include "engines/adapter_checks.hpp"
 
@@ -21,6 +22,11 @@ TEST_CASE("adapter answers for capsules, cylinders and hulls") {
     host.add(askew(), new JPH::CylinderShape(2, 1));
     require_surface(host, at(0.2, 2, 0.3), at(0, 1));
     require_surface(host, at(0.6, 1, 0.8), at(3, 0, 4));
+  }
+  SECTION("tapered capsule") {
+    host.add(askew(), JPH::TaperedCapsuleShapeSettings(1, 0.5F, 1).Create().Get());
+    require_surface(host, at(0.3, 1.4), at(3, 4));
+    require_surface(host, at(0, -1.8, 0.6), at(0, -4, 3));
   }
   SECTION("hull") {
     const JPH::Array<JPH::Vec3> corners{{0, 0, -2}, {4, 0, -2}, {0, 3, -2},

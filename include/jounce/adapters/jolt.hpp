@@ -4,13 +4,12 @@
 
 #include <Jolt/Jolt.h>  // Before the rest of Jolt.
 
+#include <Jolt/Geometry/ConvexSupport.h>
+#include <Jolt/Geometry/GJKClosestPoint.h>
 #include <Jolt/Physics/Collision/CollideShape.h>
-#include <Jolt/Physics/Collision/CollisionCollectorImpl.h>
-#include <Jolt/Physics/Collision/CollisionDispatch.h>
 #include <Jolt/Physics/Collision/ManifoldBetweenTwoFaces.h>
-#include <Jolt/Physics/Collision/Shape/BoxShape.h>
+#include <Jolt/Physics/Collision/Shape/ConvexShape.h>
 #include <Jolt/Physics/Collision/Shape/PlaneShape.h>
-#include <Jolt/Physics/Collision/Shape/SphereShape.h>
 #include <Jolt/Physics/PhysicsSystem.h>
 
 #include <jounce/adapters/detail/piece_queries.hpp>
@@ -151,25 +150,28 @@ class jolt_backend {
     }
   }
 
-  /// Any convex shape, through Jolt's GJK and EPA.
+  /// Any convex shape. GJK is noisy close to the surface and has no answer inside it, so the
+  /// nearest face's normal is used wherever it gives as great a distance.
   struct convex_piece {
-    const JPH::TransformedShape& leaf;
+    const JPH::Shape& shape;
+    const JPH::ConvexShape::Support& hull;
+    pose<3, real> frame;
+    JPH::Vec3 scale;
 
     detail::hosted::nearest_point<3, real> nearest(const vec<3, real>& point) const {
-      const JPH::Vec3 offset = to(point - from(leaf.mShapePositionCOM));
-      // EPA finds no direction for a bare point on the surface.
-      JPH::SphereShape ball(leaf.mShape->GetLocalBounds().GetSize().Length() / 100);
-      ball.SetEmbedded();
-      JPH::CollideShapeSettings settings;
-      settings.mMaxSeparationDistance = offset.Length();  // The surface is never further.
-      JPH::ClosestHitCollisionCollector<JPH::CollideShapeCollector> first;
-      JPH::CollisionDispatch::sCollideShapeVsShape(
-          &ball, leaf.mShape, JPH::Vec3::sReplicate(1), leaf.GetShapeScale(),
-          JPH::Mat44::sTranslation(offset), JPH::Mat44::sRotation(leaf.mShapeRotation), {}, {},
-          settings, first);
-      if (!first.HadHit()) return {.behind = true};  // It failed, so report nothing.
-      return {static_cast<real>(ball.GetRadius() - first.mHit.mPenetrationDepth),
-              from(-first.mHit.mPenetrationAxis.NormalizedOr(JPH::Vec3::sAxisY()))};
+      const JPH::Vec3 local = to(to_local(frame, point));
+      const float slack = 1e-6F * (shape.GetLocalBounds().GetSize() * scale).Length();
+      const JPH::Vec3 face =
+          (shape.GetSurfaceNormal({}, local / scale) / scale).NormalizedOr(JPH::Vec3::sAxisY());
+      const float height = face.Dot(local - hull.GetSupport(face));
+      JPH::Vec3 inward = -face;
+      JPH::Vec3 on_point;
+      JPH::Vec3 on_shape;
+      const float distance = detail::square_root(JPH::GJKClosestPoint().GetClosestPoints(
+          JPH::PointConvexSupport{local}, hull, slack, FLT_MAX, inward, on_point, on_shape));
+      if (distance <= detail::maximum(height, 0.0F) + slack)
+        return {static_cast<real>(height), frame.rotation * from(face)};
+      return {static_cast<real>(distance), frame.rotation * from(-inward.Normalized())};
     }
   };
 
@@ -225,7 +227,10 @@ class jolt_backend {
           half_space_piece<3, real>{frame * from(plane.GetNormal() * -plane.GetConstant()),
                                     frame.rotation * from(plane.GetNormal())});
     } else if (shape.GetType() == JPH::EShapeType::Convex) {
-      visitor.visit(owner, extent, convex_piece{leaf});
+      JPH::ConvexShape::SupportBuffer room;
+      const auto* hull = static_cast<const JPH::ConvexShape&>(shape).GetSupportFunction(
+          JPH::ConvexShape::ESupportMode::IncludeConvexRadius, room, leaf.GetShapeScale());
+      visitor.visit(owner, extent, convex_piece{shape, *hull, frame, leaf.GetShapeScale()});
     } else {
       constexpr int batch = JPH::Shape::cGetTrianglesMinTrianglesRequested;
       std::array<JPH::Float3, std::size_t{3} * batch> corners;

@@ -129,6 +129,15 @@ TEST_CASE("a skin covers its region once, with no crack") {
   covers(inside_region{bounds<2, float>{{-2, -2}, {2, 2}},
                        [](vec2 p) { return length(p) < 2 && length(p) > 1; }},
          spacing, 3 * 3.14159, 6 * 3.14159, 0.001);
+  const auto fine_circle = [](float radius) {
+    ring points;
+    for (int i = 0; i < 5000; ++i) {
+      points.push_back(rotation2::by(static_cast<float>(i) * 6.2831853F / 5000) * vec2{radius, 0});
+    }
+    return points;
+  };
+  covers(outline_region2{.points = fine_circle(2), .holes = std::array{fine_circle(1)}}, spacing,
+         3 * 3.14159, 6 * 3.14159, 0.001);
   if (kind == grid::square) covers(block_region2{.cells = {4, 1}}, 0.5F, 1, 5);
 }
 
@@ -233,6 +242,9 @@ TEST_CASE("a twelve-triangle box dents and splits") {
                                                 .spacing = GENERATE(0.25F, 0.29F)});
   auto cover = *make_skin({.vertices = box.vertices, .indices = box.indices, .uvs = uvs}, *made);
   CHECK(area_of(cover) == Approx(13));
+  CHECK(std::all_of(cover.normals().begin(), cover.normals().end(), [](vec3 normal) {
+    return std::abs(normal.x) + std::abs(normal.y) + std::abs(normal.z) < 1.001F;  // Flat faces.
+  }));
   SECTION("it keeps its UVs, and stays closed round a dent") {
     float worst = 0;
     for (std::size_t i = 0; i < cover.uvs().size(); ++i) {

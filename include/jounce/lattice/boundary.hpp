@@ -52,25 +52,27 @@ void for_each_facet(const mesh_region<Real>& region, Visit visit) {
 template <class Real, class Visit>
 void for_each_facet(const mask_region<Real>& mask, Visit visit) {
   const vec<2, int> size{mask.width, mask.height};
-  const auto opaque = [&](vec<2, int> pixel) {
-    if (least(pixel) < 0 || least(size - pixel) <= 0) return false;
-    const std::ptrdiff_t row = mask.height - 1 - pixel.y;
-    return mask.alpha[(row * mask.width + pixel.x) * mask.pixel_stride] >= mask.threshold;
-  };
-  const auto place = [&](vec<2, int> corner) {
-    return vec_cast<double>(corner) * static_cast<double>(mask.pixel_size);
-  };
-  for (const vec<2, int> along : {vec<2, int>{1, 0}, vec<2, int>{0, 1}}) {
-    const vec<2, int> across{along.y, along.x};
-    for (int line = 0; line <= dot(size, across); ++line) {
-      vec<2, int> start;
-      int side = 0;
-      for (int step = 0; step <= dot(size, along); ++step) {
-        const vec<2, int> corner = across * line + along * step;
-        const int next_side = int{opaque(corner)} - int{opaque(corner - across)};
+  const vec<2, std::ptrdiff_t> stride{mask.pixel_stride,
+                                      -std::ptrdiff_t{mask.pixel_stride} * mask.width};
+  const std::uint8_t* const bottom_left = mask.alpha - stride.y * (mask.height - 1);
+  for (const int along : {0, 1}) {
+    const int across = 1 - along;
+    for (int line = 0; line <= size[across]; ++line) {
+      const auto opaque = [&](int row, int step) {
+        return row >= 0 && row < size[across] && step < size[along] &&
+               bottom_left[row * stride[across] + step * stride[along]] >= mask.threshold;
+      };
+      const auto place = [&](int step) {
+        point<2> corner;
+        corner[along] = step;
+        corner[across] = line;
+        return corner * static_cast<double>(mask.pixel_size);
+      };
+      for (int step = 0, start = 0, side = 0; step <= size[along]; ++step) {
+        const int next_side = int{opaque(line, step)} - int{opaque(line - 1, step)};
         if (next_side == side) continue;
-        if (side != 0) visit(facet<2>{place(start), place(corner)});
-        start = corner;
+        if (side != 0) visit(facet<2>{place(start), place(step)});
+        start = step;
         side = next_side;
       }
     }

@@ -279,7 +279,8 @@ result<lattice<Dim, Real>> build_lattice(survey<Dim>& found, const lattice_def<R
 ///
 /// Cells go where the region is about two cells thick, and along necks that join such parts. A
 /// thinner limb or speck gets none: its mass is shared out, and a skin carries it on the cells
-/// nearby. Cells are neighbours only if the straight way between them stays in the region.
+/// nearby. A neck narrower than the spacing may hold no chain, and the parts are then separate.
+/// Cells are neighbours only if the straight way between them stays in the region.
 template <detail::is_region Region>
 [[nodiscard]] result<lattice<detail::dim_of<Region>, detail::real_of<Region>>> make_lattice(
     const Region& region, const lattice_def<detail::real_of<Region>>& def,

@@ -23,7 +23,8 @@ template <class Real>
 struct skin_mesh {
   detail::array_view<vec<3, Real>> vertices{};
   detail::array_view<std::uint32_t> indices{};
-  /// One a vertex. Left empty, each is the mean over the triangles that use the vertex.
+  /// One a vertex. Left empty, they are smooth across triangles that share a vertex, except at
+  /// sharp creases.
   detail::array_view<vec<3, Real>> normals{};
   detail::array_view<vec<2, Real>> uvs{};  ///< One a vertex. Left empty, they are all zero.
 };
@@ -67,17 +68,25 @@ status read_looks(const skin_mesh<Real>& mesh, buffer<vertex_look<3>>& looks) {
   for (std::size_t i = 0; i < mesh.normals.size(); ++i) {
     looks[i].normal = vec_cast<double>(mesh.normals[i]);
   }
-  for (std::size_t i = 0; i < mesh.indices.size() && mesh.normals.size() == 0; ++i) {
-    const auto corner = [&](std::size_t k) {
-      return vec_cast<double>(mesh.vertices[mesh.indices[i - i % 3 + (i + k) % 3]]);
-    };
+  const auto side = [&](std::size_t corner, std::size_t steps) {
+    const std::size_t other = corner - corner % 3 + (corner + steps) % 3;
+    return vec_cast<double>(mesh.vertices[mesh.indices[other]] -
+                            mesh.vertices[mesh.indices[corner]]);
+  };
+  const std::size_t corners = mesh.normals.size() == 0 ? mesh.indices.size() : 0;
+  for (std::size_t i = 0; i < corners; ++i) {
     // Weighted by the angle at the corner, so that it does not matter how faces are divided.
-    const point<3> a = corner(1) - corner(0);
-    const point<3> b = corner(2) - corner(0);
+    const point<3> face = cross(side(i, 1), side(i, 2));
     looks[mesh.indices[i]].normal +=
-        normalized(cross(a, b)) * arc_tangent(length(cross(a, b)), dot(a, b));
+        normalized(face) * arc_tangent(length(face), dot(side(i, 1), side(i, 2)));
   }
   for (vertex_look<3>& each : looks) each.normal = normalized(each.normal);
+  for (std::size_t i = 0; i < corners; ++i) {
+    // A vertex on a crease is left with no normal, and each face then uses its own.
+    const point<3> face = cross(side(i, 1), side(i, 2));
+    point<3>& normal = looks[mesh.indices[i]].normal;
+    if (dot(normal, face) < 0.8 * length(face)) normal = {};
+  }
   return {};
 }
 
@@ -104,7 +113,7 @@ template <detail::is_region Region, class Real>
   tiling::edge_list outline{detail::buffer<tiling::facet<2>>(memory)};
   bool room = true;
   tiling::trace(region, *area, spacing, [&](const tiling::facet<2>& edge) {
-    room = room && outline.edges.push({builder.to_grid(edge[0]), builder.to_grid(edge[1])});
+    room = room && outline.add({builder.to_grid(edge[0]), builder.to_grid(edge[1])});
   });
   if (!room) return detail::no_memory;
   builder.cutter().cut_region(outline);
@@ -153,6 +162,7 @@ template <class Real>
   return builder.finish([&](const tiling::shard<3>& part, const point& place) {
     // Each corner's share goes by the area of the triangle opposite it.
     const tiling::facet<3> corners = triangle_at(part.source);
+    const point face = normalized(cross(corners[1] - corners[0], corners[2] - corners[0]));
     tiling::vertex_look<3> blend;
     double total = 0;
     for (detail::index i = 0; i < 3; ++i) {
@@ -160,7 +170,7 @@ template <class Real>
       const double share =
           length(cross(corners[(i + 1) % 3] - place, corners[(i + 2) % 3] - place)) + 1e-15;
       blend.uv += look.uv * share;
-      blend.normal += look.normal * share;
+      blend.normal += (look.normal == point{} ? face : look.normal) * share;
       total += share;
     }
     return tiling::vertex_look<3>{blend.uv / total, normalized(blend.normal)};

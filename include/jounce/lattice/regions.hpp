@@ -130,8 +130,8 @@ namespace detail {
 
 template <class Region>
 concept is_region = is_own_vector<typename Region::point>;
-template <class Region>
-inline constexpr int dim_of = has_z<typename Region::point> ? 3 : 2;
+template <class Region, class Point = typename Region::point>
+inline constexpr int dim_of = has_z<Point> ? 3 : 2;
 template <class Region>
 using real_of = decltype(Region::point::x);
 

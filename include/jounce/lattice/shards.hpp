@@ -28,6 +28,23 @@ struct shard {
 struct edge_list {
   using point = tiling::point<2>;
   buffer<facet<2>> edges;
+  double slack = 0;  ///< Twice the area between the last edge and those that it stands for.
+
+  /// An edge that carries on the last, to within about a thousandth of a spacing, extends it
+  /// instead. Otherwise a finely drawn curve would be cut into countless slivers.
+  [[nodiscard]] bool add(const facet<2>& edge) {
+    if (!edges.empty() && edges.back()[1] == edge[0]) {
+      const point last = edges.back()[1] - edges.back()[0];
+      const point next = edge[1] - edge[0];
+      slack += absolute(cross(last, next));
+      if (dot(last, next) >= 0 && slack <= 1e-3 * length(last + next)) {
+        edges.back()[1] = edge[1];
+        return true;
+      }
+    }
+    slack = 0;
+    return edges.push(edge);
+  }
 };
 template <class Visit>
 void for_each_facet(const edge_list& region, Visit visit) {

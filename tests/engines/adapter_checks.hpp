@@ -10,20 +10,20 @@
 
 #include "support/catch.hpp"
 
-namespace {
+namespace adapter_checks {
 
-constexpr int dim = engine_host::dimension;
+inline constexpr int dim = engine_host::dimension;
 using real = engine_host::real;
 using vector = jounce::vec<dim, real>;
 using body = jounce::test_body<dim, real>;
 
-vector at(double x, double y, double z = 0) {
+inline vector at(double x, double y, double z = 0) {
   vector result{static_cast<real>(x), static_cast<real>(y)};
   if constexpr (dim == 3) result[2] = static_cast<real>(z);
   return result;
 }
 
-jounce::rotation<dim, real> turn(double x, double y, double z) {
+inline jounce::rotation<dim, real> turn(double x, double y, double z) {
   return [&]<int Dim>() {
     if constexpr (Dim == 2)
       return jounce::rotation<Dim, real>::by(static_cast<real>(z));
@@ -34,14 +34,15 @@ jounce::rotation<dim, real> turn(double x, double y, double z) {
 }
 
 // Shapes are tested away from the origin and turned, so that a missing transform shows.
-body askew() {
+inline body askew() {
   return {.position = at(3, -2, 1), .rotation = turn(0.3, -0.5, 0.4)};
 }
-vector placed(const vector& local) {
+inline vector placed(const vector& local) {
   return askew().position + askew().rotation * local;
 }
 
-std::vector<jounce::contact<dim, real>> contacts_at(engine_host& host, const vector& centre) {
+inline std::vector<jounce::contact<dim, real>> contacts_at(engine_host& host,
+                                                           const vector& centre) {
   const std::array probes{jounce::probe<dim, real>{centre, real(0.125), real(0.0625)}};
   const auto box = jounce::detail::bounds_around(centre, real(0.1875));
   jounce::sink<jounce::contact<dim, real>> found;
@@ -51,8 +52,8 @@ std::vector<jounce::contact<dim, real>> contacts_at(engine_host& host, const vec
 }
 
 // Rays, spheres and probes all find this point, which is given in the axes of an askew body.
-void require_surface(engine_host& host, const vector& local, const vector& facing,
-                     bool solid = true) {
+inline void require_surface(engine_host& host, const vector& local, const vector& facing,
+                            bool solid = true) {
   const vector point = placed(local);
   const vector normal = askew().rotation * normalized(facing);
   const auto require_touch = [&](const auto& found) {
@@ -84,8 +85,7 @@ void require_surface(engine_host& host, const vector& local, const vector& facin
 }
 
 // Whether a ray or a probe that comes from behind this point notices it.
-[[maybe_unused]] bool collides_from_behind(engine_host& host, const vector& local,
-                                           const vector& facing) {
+inline bool collides_from_behind(engine_host& host, const vector& local, const vector& facing) {
   const vector normal = askew().rotation * normalized(facing);
   const vector behind = placed(local) - normal * real(0.1F);
   const bool hit = host.backend().cast({behind, normal, 1, 0}).has_value();
@@ -93,11 +93,13 @@ void require_surface(engine_host& host, const vector& local, const vector& facin
   return hit;
 }
 
-void fail_on(const jounce::conformance_fault& fault) {
+inline void fail_on(const jounce::conformance_fault& fault) {
   FAIL_CHECK(fault.situation << ": " << fault.problem << " (" << fault.error << ")");
 }
 
-}  // namespace
+}  // namespace adapter_checks
+
+using namespace adapter_checks;
 
 TEST_CASE("backend passes the conformance checks") {
   for (const int substeps : {1, 4}) {

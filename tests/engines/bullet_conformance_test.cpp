@@ -79,3 +79,23 @@ TEST_CASE("adapter passes the conformance checks with hulls for boxes") {
   };
   CHECK(jounce::check_backend<hull_host>(fail_on, engine_host::abilities) == 0);
 }
+
+TEST_CASE("adapter lets no short ray through huge triangles or their seam") {
+  btTriangleMesh triangles;
+  triangles.addTriangle({-400, -300, -400}, {-400, -300, 400}, {400, 300, 400});
+  triangles.addTriangle({-400, -300, -400}, {400, 300, 400}, {400, 300, -400});
+  engine_host host;
+  host.add(askew(), std::make_unique<btBvhTriangleMeshShape>(&triangles, true));
+  int wrong = 0;
+  for (int i = 0; i < 1000; ++i) {
+    const double x = 0.01 * i - 5;
+    const vector point = placed(at(x, 0.75 * x, i % 3 == 0 ? x : 0.1 * (i % 41) - 2));
+    const vector normal = askew().rotation * (i % 2 == 0 ? at(-0.6, 0.8) : at(0.6, -0.8));
+    const vector direction = normalized(at(0.1 * (i % 7) - 0.3, 0, 0.2) - normal);
+    const auto hit = host.backend().cast({point - direction * real(0.25), direction, real(0.5)});
+    if (!hit || length(hit->point - point) > real(0.002F) ||
+        length(hit->normal - normal) > real(0.001F))
+      ++wrong;
+  }
+  CHECK(wrong == 0);
+}

@@ -46,7 +46,7 @@ class chipmunk_host {
                        ? cpBodyNew(made.mass, made.moments())
                    : made.motion == jounce::test_motion::kinematic ? cpBodyNewKinematic()
                                                                    : cpBodyNewStatic();
-    cpBodySetUserData(body, reinterpret_cast<void*>(++serial_));  // NOLINT(*-int-to-ptr)
+    cpBodySetUserData(body, reinterpret_cast<void*>(++serial_));
     cpBodySetCenterOfGravity(body, made.centre_of_mass);
     cpBodySetAngle(body, jounce::angle_of(made.rotation));
     cpBodySetPosition(body, made.position);

@@ -104,7 +104,7 @@ class box2d2_backend {
     struct callback {
       const b2BroadPhase& tree;
       Visitor& visitor;
-      bool QueryCallback(int32 proxy) {  // NOLINT(readability-identifier-naming)
+      bool QueryCallback(int32 proxy) {
         visit_shape(*static_cast<const b2FixtureProxy*>(tree.GetUserData(proxy)), visitor);
         return true;
       }

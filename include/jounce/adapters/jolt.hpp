@@ -150,6 +150,13 @@ class jolt_backend {
     }
   }
 
+  // Asks by subtype, because X11 has a macro with the name of the type.
+  static bool is_convex(const JPH::Shape& shape) {
+    for (const JPH::EShapeSubType each : JPH::sConvexSubShapeTypes)
+      if (each == shape.GetSubType()) return true;
+    return false;
+  }
+
   /// Any convex shape. GJK is noisy close to the surface and has no answer inside it, so the
   /// nearest face's normal is used wherever it gives as great a distance.
   struct convex_piece {
@@ -226,7 +233,7 @@ class jolt_backend {
           owner, extent,
           half_space_piece<3, real>{frame * from(plane.GetNormal() * -plane.GetConstant()),
                                     frame.rotation * from(plane.GetNormal())});
-    } else if (shape.GetType() == JPH::EShapeType::Convex) {
+    } else if (is_convex(shape)) {
       JPH::ConvexShape::SupportBuffer room;
       const auto* hull = static_cast<const JPH::ConvexShape&>(shape).GetSupportFunction(
           JPH::ConvexShape::ESupportMode::IncludeConvexRadius, room, leaf.GetShapeScale());

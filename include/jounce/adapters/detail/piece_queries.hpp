@@ -5,7 +5,6 @@
 
 #include <array>
 #include <cstddef>
-#include <limits>
 #include <optional>
 
 #include <jounce/adapters/detail/pieces.hpp>
@@ -68,24 +67,26 @@ class cast_visitor {
     if (owner.body == query_.ignored || !overlap(extent, region())) return;
     Real travelled = 0;
     nearest_point<Dim, Real> found = piece.nearest(query_.origin);
-    for (int i = 0; i < most_iterations && found.distance - query_.radius > tolerance_; ++i) {
+    // A ray has no inside to land in on a sheet, so it must stop within the sheet's own rounding.
+    const bool is_thin = query_.radius <= tolerance_ && dot(found.face, found.face) > 0;
+    const Real slack = tolerance_ + (is_thin ? rounding(length(extent.upper - extent.lower)) : 0);
+    for (int i = 0; i < most_iterations && found.distance - query_.radius > slack; ++i) {
       const Real closing = -dot(found.normal, query_.direction);
       const Real gap = found.distance - query_.radius;
-      if (gap - tolerance_ > closing * (query_.length - travelled)) return;
+      if (gap - slack > closing * (query_.length - travelled)) return;
       travelled = minimum(travelled + gap / closing, query_.length);
       const nearest_point<Dim, Real> before = found;
       found = piece.nearest(query_.origin + query_.direction * travelled);
-      if (found.distance <= tolerance_) {  // Rounding can land a ray on either side of a sheet.
+      if (found.distance <= slack) {  // It may have landed on either side.
         found.behind = before.behind;
         if (dot(found.normal, query_.direction) >= 0) found.normal = before.normal;
       }
     }
     const vec<Dim, Real> point =
         query_.origin + query_.direction * travelled - found.normal * found.distance;
-    if (query_.radius <= tolerance_ && dot(found.face, found.face) > 0)
-      found.normal = dot(found.face, query_.direction) > 0 ? -found.face : found.face;
+    if (is_thin) found.normal = dot(found.face, query_.direction) > 0 ? -found.face : found.face;
     if (found.behind || !query_.accepts(found.normal)) return;
-    const Real rank = travelled + found.distance + (found.on_rim ? tolerance_ : 0);
+    const Real rank = travelled + found.distance + (found.on_rim ? slack : 0);
     if (hit_ && rank >= rank_) return;
     hit_ = {travelled, point, found.normal, owner.body, owner.surface_facing(found.normal)};
     query_.length = travelled;
@@ -96,9 +97,7 @@ class cast_visitor {
   static constexpr int most_iterations = 32;  // A graze halves its way in.
 
   cast_query<Dim, Real> query_;
-  /// A few roundings of the cast's own coordinates.
-  Real tolerance_ = 4 * std::numeric_limits<Real>::epsilon() *
-                    (length(query_.origin) + query_.length + query_.radius);
+  Real tolerance_ = rounding(length(query_.origin) + query_.length + query_.radius);
   std::optional<cast_hit<Dim, Real>> hit_;
   Real rank_ = 0;  // Lowest for the first hit, then the deepest; a face beats the seam beside it.
 };

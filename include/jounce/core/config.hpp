@@ -22,3 +22,10 @@
 #else
 #define JOUNCE_INLINE inline __attribute__((always_inline))
 #endif
+
+// Before a short loop of fixed length whose array should live in registers.
+#if defined(__GNUC__)
+#define JOUNCE_UNROLL _Pragma("GCC unroll 16")
+#else
+#define JOUNCE_UNROLL
+#endif

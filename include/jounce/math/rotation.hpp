@@ -132,6 +132,15 @@ JOUNCE_INLINE rotation<Dim, T> turned(const rotation<Dim, T>& q, const angular<D
     return renormalized(rotation<3, T>{tangent, T(1)} * q);
 }
 
+/// A spin or torque given in a body's axes, in the world's. In 2D they are the same.
+template <int Dim, class T>
+JOUNCE_INLINE angular<Dim, T> rotated_axis(const rotation<Dim, T>& q, const angular<Dim, T>& axis) {
+  if constexpr (Dim == 2)
+    return axis;
+  else
+    return q * axis;
+}
+
 /// Finite and of unit length, give or take rounding and a few typed digits.
 template <int Dim, class T>
 constexpr bool is_rotation(const rotation<Dim, T>& q) {

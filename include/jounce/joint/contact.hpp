@@ -1,0 +1,102 @@
+/// \file
+/// The contact: a push along a normal that never pulls, with Coulomb friction.
+#pragma once
+
+#include <array>
+
+#include <jounce/joint/ends.hpp>
+
+namespace jounce::inline JOUNCE_ISA::detail {
+
+/// What an impulse reads and writes.
+template <int Dim, class T>
+struct mover {
+  motion<Dim, T> velocity{};
+  T inverse_mass{};
+};
+
+/// One direction at one point between two bodies, held fixed for a step: a row J of the Jacobian.
+template <int Dim, class T>
+struct axis {
+  joint_impulse<Dim, T> unit{};  ///< A unit impulse on b along the direction.
+  angular<Dim, T> turn_a{};      ///< The spin that it takes from a.
+  angular<Dim, T> turn_b{};      ///< The spin that it gives b.
+
+  /// J v: how fast b moves from a along the direction. Given displacements, how far it has moved.
+  [[nodiscard]] JOUNCE_INLINE T rate(const motion<Dim, T>& a, const motion<Dim, T>& b) const {
+    return dot(unit.linear, b.linear - a.linear) + dot(unit.about_b, b.angular) -
+           dot(unit.about_a, a.angular);
+  }
+  /// K: the change of rate that a unit impulse makes.
+  [[nodiscard]] JOUNCE_INLINE T response(const mover<Dim, T>& a, const mover<Dim, T>& b) const {
+    return a.inverse_mass + b.inverse_mass + dot(unit.about_a, turn_a) + dot(unit.about_b, turn_b);
+  }
+  JOUNCE_INLINE void give(const T& impulse, mover<Dim, T>& a, mover<Dim, T>& b) const {
+    a.velocity.linear -= unit.linear * (impulse * a.inverse_mass);
+    a.velocity.angular -= turn_a * impulse;
+    b.velocity.linear += unit.linear * (impulse * b.inverse_mass);
+    b.velocity.angular += turn_b * impulse;
+  }
+};
+
+/// The contact is speculative: it exists before the bodies touch, and lets them close the gap but
+/// no more. It never pushes overlap apart, which would add energy; positions are mended for that.
+///
+///     normal     rate >= -max(gap, 0) / h      P >= 0
+///     friction   slip = 0                      |F| <= friction P
+template <int Dim, class T>
+struct contact_row {
+  /// The normal, from a to b, then the tangents.
+  std::array<axis<Dim, T>, Dim> axes{};
+  T normal_mass{};
+  /// One for both tangents, so that sliding friction is exactly against the slip.
+  T tangent_mass{};
+  T gap{};  ///< When the step began.
+  T friction{};
+  T restitution{};
+  T approach{};           ///< The rate before this substep, for the bounce.
+  vec<Dim, T> belt{};     ///< The rate that a conveyor asks for along each axis.
+  vec<Dim, T> impulse{};  ///< In one substep, along each axis.
+  vec<Dim, T> total{};    ///< Over the step.
+
+  JOUNCE_INLINE void give(const vec<Dim, T>& amounts, mover<Dim, T>& a, mover<Dim, T>& b) const {
+    axes[0].give(amounts.x, a, b);
+    axes[1].give(amounts.y, a, b);
+    if constexpr (Dim == 3) axes[2].give(amounts.z, a, b);
+  }
+
+  /// `opened` is how far the gap has grown since the step began.
+  JOUNCE_INLINE void solve(mover<Dim, T>& a, mover<Dim, T>& b, const T& opened,
+                           const T& substep_rate) {
+    const T room = maximum(gap + opened, T(0));
+    const T push = maximum(
+        impulse.x - normal_mass * (axes[0].rate(a.velocity, b.velocity) + room * substep_rate),
+        T(0));
+    axes[0].give(push - impulse.x, a, b);
+
+    vec<Dim, T> grip;
+    grip.y = impulse.y - tangent_mass * (axes[1].rate(a.velocity, b.velocity) - belt.y);
+    if constexpr (Dim == 3)
+      grip.z = impulse.z - tangent_mass * (axes[2].rate(a.velocity, b.velocity) - belt.z);
+    grip = grip * minimum(friction * push / maximum(length(grip), number<T>(tiny)), T(1));
+    axes[1].give(grip.y - impulse.y, a, b);
+    if constexpr (Dim == 3) axes[2].give(grip.z - impulse.z, a, b);
+
+    impulse = grip;
+    impulse.x = push;
+    total += impulse;
+  }
+
+  /// After a substep in which they met faster than `slowest`, sends them apart by Newton's law.
+  JOUNCE_INLINE void bounce(mover<Dim, T>& a, mover<Dim, T>& b, const T& slowest) {
+    const auto struck = both(both(approach<-slowest, impulse.x> T(0)), restitution > T(0));
+    const T wanted = -(restitution * approach) - axes[0].rate(a.velocity, b.velocity);
+    const T extra =
+        select(struck, maximum(normal_mass * wanted, number<T>(tiny) - impulse.x), T(0));
+    axes[0].give(extra, a, b);
+    impulse.x += extra;
+    total.x += extra;
+  }
+};
+
+}  // namespace jounce::inline JOUNCE_ISA::detail

@@ -1,0 +1,87 @@
+/// \file
+/// What every joint row works on. `T` is a number or a pack of lanes.
+///
+/// A row remembers the impulse that it gave in the last substep. That impulse is given again before
+/// the next solve (the warm start), and the solve replaces it with a better one.
+#pragma once
+
+#include <jounce/math/motion.hpp>
+
+namespace jounce::inline JOUNCE_ISA::detail {
+
+/// One of a joint's two bodies. `Inertia` is a tensor, or one number for a round body.
+template <int Dim, class T, class Inertia>
+struct joint_end {
+  vec<Dim, T> position{};
+  jounce::rotation<Dim, T> rotation{};
+  motion<Dim, T> velocity{};
+  T inverse_mass{};
+  Inertia inverse_inertia{};
+};
+
+/// What a row gives body b in one substep. Body a gets the opposite.
+template <int Dim, class T>
+struct joint_impulse {
+  vec<Dim, T> linear{};
+  angular<Dim, T> about_a{};  ///< Its moment about the centre of mass of a.
+  angular<Dim, T> about_b{};
+
+  friend JOUNCE_INLINE joint_impulse operator*(const joint_impulse& p, const T& s) {
+    return {p.linear * s, p.about_a * s, p.about_b * s};
+  }
+};
+
+template <class T>
+struct substep {
+  T length{};    ///< h, seconds.
+  T rate{};      ///< 1 / h.
+  T recovery{};  ///< Share of a hard limit's overshoot taken back each second.
+};
+
+template <int Dim, class T, class End>
+JOUNCE_INLINE void give(const joint_impulse<Dim, T>& p, End& a, End& b) {
+  a.velocity.linear -= p.linear * a.inverse_mass;
+  a.velocity.angular -= a.inverse_inertia * p.about_a;
+  b.velocity.linear += p.linear * b.inverse_mass;
+  b.velocity.angular += b.inverse_inertia * p.about_b;
+}
+
+/// Takes back `given` and gives `wanted`. Moments are replaced whole, so they follow levers that
+/// have turned since, and angular momentum is kept.
+template <int Dim, class T, class End>
+JOUNCE_INLINE void replace(joint_impulse<Dim, T>& given, const joint_impulse<Dim, T>& wanted,
+                           End& a, End& b) {
+  give<Dim, T>({wanted.linear - given.linear, wanted.about_a - given.about_a,
+                wanted.about_b - given.about_b},
+               a, b);
+  given = wanted;
+}
+
+/// A point on each body, in that body's axes, from its centre of mass.
+template <int Dim, class T>
+struct anchors {
+  vec<Dim, T> on_a{};
+  vec<Dim, T> on_b{};
+};
+
+/// Where two anchors are, and how fast they part.
+template <int Dim, class T>
+struct anchor_state {
+  vec<Dim, T> lever_a;  ///< ra: in world axes.
+  vec<Dim, T> lever_b;
+  vec<Dim, T> gap;   ///< C = (xb + rb) - (xa + ra)
+  vec<Dim, T> rate;  ///< C' = (vb + wb x rb) - (va + wa x ra)
+
+  template <class End>
+  JOUNCE_INLINE anchor_state(const anchors<Dim, T>& local, const End& a, const End& b)
+      : lever_a(a.rotation * local.on_a),
+        lever_b(b.rotation * local.on_b),
+        gap((b.position - a.position) + (lever_b - lever_a)),
+        rate(velocity_at(b.velocity, lever_b) - velocity_at(a.velocity, lever_a)) {}
+
+  [[nodiscard]] JOUNCE_INLINE joint_impulse<Dim, T> impulse(const vec<Dim, T>& p) const {
+    return {p, cross(lever_a, p), cross(lever_b, p)};
+  }
+};
+
+}  // namespace jounce::inline JOUNCE_ISA::detail

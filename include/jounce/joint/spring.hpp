@@ -1,0 +1,71 @@
+/// \file
+/// Rows that act along the line between two anchors: the spring, and the tether that limits its
+/// stretch.
+#pragma once
+
+#include <jounce/joint/ends.hpp>
+
+namespace jounce::inline JOUNCE_ISA::detail {
+
+/// A pair of anchors, seen along the line from the first to the second.
+template <int Dim, class T>
+struct line_state {
+  T length;
+  joint_impulse<Dim, T> unit;  ///< A unit impulse along the line.
+  T rate;                      ///< Of the length.
+  T response;                  ///< K: the change of rate that a unit impulse makes.
+
+  template <class End>
+  JOUNCE_INLINE line_state(const anchor_state<Dim, T>& at, const End& a, const End& b)
+      : length(magnitude(at.gap)),
+        unit(at.impulse(at.gap * inverse_or_zero(length))),
+        rate(dot(unit.linear, at.rate)),
+        response(a.inverse_mass + dot(unit.about_a, a.inverse_inertia * unit.about_a) +
+                 b.inverse_mass + dot(unit.about_b, b.inverse_inertia * unit.about_b)) {}
+};
+
+/// A spring and damper: the pin's equation in one dimension, with C = length - rest_length.
+template <int Dim, class T>
+struct spring_row {
+  anchors<Dim, T> anchor{};
+  T stiffness{};
+  T damping{};
+  T rest_length{};
+  joint_impulse<Dim, T> given{};
+
+  template <class End>
+  JOUNCE_INLINE void solve(End& a, End& b, const substep<T>& h) {
+    const line_state<Dim, T> line({anchor, a, b}, a, b);
+    const T hk = h.length * stiffness;
+    const T g = h.length * (damping + hk);
+    const T before = dot(given.linear, line.unit.linear);
+    const T excess =
+        (hk * (line.length - rest_length) + before + g * line.rate) / (T(1) + g * line.response);
+    replace(given, line.unit * (before - excess), a, b);
+  }
+};
+
+/// How fast a hard limit may be approached: it may be reached in this substep, and an overshoot is
+/// taken back gently.
+template <class T>
+JOUNCE_INLINE T allowed_approach(const T& room, const substep<T>& h) {
+  return room * select(room > T(0), h.rate, h.recovery);
+}
+
+/// A rope: it only pulls, and only to keep the length from passing `longest`.
+template <int Dim, class T>
+struct tether_row {
+  anchors<Dim, T> anchor{};
+  T longest{};
+  joint_impulse<Dim, T> given{};
+
+  template <class End>
+  JOUNCE_INLINE void solve(End& a, End& b, const substep<T>& h) {
+    const line_state<Dim, T> line({anchor, a, b}, a, b);
+    const T too_fast = line.rate - allowed_approach(longest - line.length, h);
+    const T pull = dot(given.linear, line.unit.linear) - too_fast * inverse_or_zero(line.response);
+    replace(given, line.unit * minimum(pull, T(0)), a, b);
+  }
+};
+
+}  // namespace jounce::inline JOUNCE_ISA::detail

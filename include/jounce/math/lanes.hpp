@@ -1,0 +1,163 @@
+/// \file
+/// A pack of lanes: a number type that does the same sum on several numbers at once.
+///
+/// A struct made only of numbers, such as pose<2, T>, is "narrow" over Real and "wide" over
+/// pack<Real>. The functions at the end move data between the two.
+#pragma once
+
+#include <array>
+#include <bit>
+#include <cstddef>
+#include <cstring>
+
+#include <jounce/core/buffer.hpp>
+#include <jounce/math/registers.hpp>
+
+namespace jounce::inline JOUNCE_ISA::detail {
+
+/// One truth value a lane.
+template <class Real>
+struct lane_mask {
+  using ops = registers<Real>;
+  typename ops::flags value;
+
+  friend JOUNCE_INLINE lane_mask both(lane_mask a, lane_mask b) {
+    return {ops::both(a.value, b.value)};
+  }
+  friend JOUNCE_INLINE lane_mask either(lane_mask a, lane_mask b) {
+    return {ops::either(a.value, b.value)};
+  }
+  friend JOUNCE_INLINE bool any(lane_mask m) { return ops::bits(m.value) != 0; }
+};
+
+/// Calls `visit(lane)` for each true lane, in order.
+template <class Real, class Visit>
+JOUNCE_INLINE void each_lane(lane_mask<Real> mask, Visit visit) {
+  auto bits = static_cast<unsigned>(registers<Real>::bits(mask.value));
+  for (; bits != 0; bits &= bits - 1) visit(static_cast<index>(std::countr_zero(bits)));
+}
+
+template <class Real>
+struct pack {
+  using ops = registers<Real>;
+  static constexpr index width = ops::width;
+  typename ops::reg value;
+
+  pack() = default;
+  JOUNCE_INLINE explicit pack(Real x) : value(ops::fill(x)) {}
+  static JOUNCE_INLINE pack of(typename ops::reg bits) {
+    pack result;
+    result.value = bits;
+    return result;
+  }
+  static JOUNCE_INLINE pack load(const Real* from) { return of(ops::load(from)); }
+
+  friend JOUNCE_INLINE pack operator+(pack a, pack b) { return of(ops::add(a.value, b.value)); }
+  friend JOUNCE_INLINE pack operator-(pack a, pack b) {
+    return of(ops::subtract(a.value, b.value));
+  }
+  friend JOUNCE_INLINE pack operator*(pack a, pack b) {
+    return of(ops::multiply(a.value, b.value));
+  }
+  friend JOUNCE_INLINE pack operator/(pack a, pack b) { return of(ops::divide(a.value, b.value)); }
+  friend JOUNCE_INLINE pack operator-(pack a) { return of(ops::negate(a.value)); }
+  friend JOUNCE_INLINE pack& operator+=(pack& a, pack b) { return a = a + b; }
+  friend JOUNCE_INLINE pack& operator-=(pack& a, pack b) { return a = a - b; }
+  friend JOUNCE_INLINE lane_mask<Real> operator<(pack a, pack b) {
+    return {ops::less(a.value, b.value)};
+  }
+  friend JOUNCE_INLINE lane_mask<Real> operator>(pack a, pack b) { return b < a; }
+  friend JOUNCE_INLINE pack minimum(pack a, pack b) { return of(ops::lesser(a.value, b.value)); }
+  friend JOUNCE_INLINE pack maximum(pack a, pack b) { return of(ops::greater(a.value, b.value)); }
+  friend JOUNCE_INLINE pack square_root(pack a) { return of(ops::root(a.value)); }
+  friend JOUNCE_INLINE pack select(lane_mask<Real> m, pack if_true, pack if_false) {
+    return of(ops::select(m.value, if_true.value, if_false.value));
+  }
+};
+
+template <class Real>
+struct scalar_type<pack<Real>> {
+  using type = Real;
+};
+
+/// One index a lane.
+template <class Real>
+using lane_indices = std::array<index, pack<Real>::width>;
+
+/// A narrow struct padded to whole rows of 128 bits, so that it can be gathered.
+template <class Narrow>
+struct alignas(16) record {
+  Narrow value{};
+};
+
+/// A wide struct with `records[at[i]]` in lane i: whole rows are loaded, then transposed.
+template <class Wide, class Real, class Narrow>
+JOUNCE_INLINE Wide gather(const record<Narrow>* records, const lane_indices<Real>& at) {
+  using ops = registers<Real>;
+  constexpr int count = sizeof(Narrow) / sizeof(Real);
+  static_assert(sizeof(Wide) == count * sizeof(pack<Real>));
+  typename ops::reg fields[(count + ops::row - 1) / ops::row * ops::row];
+  JOUNCE_UNROLL
+  for (int first = 0; first < count; first += ops::row) {
+    JOUNCE_UNROLL
+    for (index i = 0; i < ops::row; ++i) {
+      const auto* low = reinterpret_cast<const Real*>(records + at[i]);
+      const auto* high = reinterpret_cast<const Real*>(records + at[i + ops::width - ops::row]);
+      (fields + first)[i] = ops::load_rows(low + first, high + first);
+    }
+    ops::transpose(fields + first);
+  }
+  Wide wide;
+  JOUNCE_UNROLL
+  for (int i = 0; i < count; ++i) reinterpret_cast<pack<Real>*>(&wide)[i].value = fields[i];
+  return wide;
+}
+
+/// The reverse of gather.
+template <class Real, class Wide, class Narrow>
+JOUNCE_INLINE void scatter(const Wide& wide, record<Narrow>* records,
+                           const lane_indices<Real>& at) {
+  using ops = registers<Real>;
+  constexpr int count = sizeof(Narrow) / sizeof(Real);
+  static_assert(sizeof(Wide) == count * sizeof(pack<Real>));
+  const auto* fields = reinterpret_cast<const pack<Real>*>(&wide);
+  JOUNCE_UNROLL
+  for (int first = 0; first < count; first += ops::row) {
+    typename ops::reg rows[ops::row];
+    JOUNCE_UNROLL
+    for (int i = 0; i < ops::row; ++i) rows[i] = fields[minimum(first + i, count - 1)].value;
+    ops::transpose(rows);
+    JOUNCE_UNROLL
+    for (index i = 0; i < ops::row; ++i) {
+      auto* low = reinterpret_cast<Real*>(records + at[i]);
+      auto* high = reinterpret_cast<Real*>(records + at[i + ops::width - ops::row]);
+      ops::store_rows(rows[i], low + first, high + first);
+    }
+  }
+}
+
+/// One lane of a wide struct.
+template <class Narrow, class Real, class Wide>
+JOUNCE_INLINE Narrow get_lane(const Wide& wide, index lane) {
+  static_assert(sizeof(Wide) == sizeof(Narrow) * pack<Real>::width);
+  Narrow narrow;
+  const char* from = reinterpret_cast<const char*>(&wide) + lane * sizeof(Real);
+  JOUNCE_UNROLL
+  for (std::size_t at = 0; at < sizeof(Narrow); at += sizeof(Real)) {
+    std::memcpy(reinterpret_cast<char*>(&narrow) + at, from + at * pack<Real>::width, sizeof(Real));
+  }
+  return narrow;
+}
+
+template <class Real, class Wide, class Narrow>
+JOUNCE_INLINE void set_lane(Wide& wide, index lane, const Narrow& narrow) {
+  static_assert(sizeof(Wide) == sizeof(Narrow) * pack<Real>::width);
+  char* to = reinterpret_cast<char*>(&wide) + lane * sizeof(Real);
+  JOUNCE_UNROLL
+  for (std::size_t at = 0; at < sizeof(Narrow); at += sizeof(Real)) {
+    std::memcpy(to + at * pack<Real>::width, reinterpret_cast<const char*>(&narrow) + at,
+                sizeof(Real));
+  }
+}
+
+}  // namespace jounce::inline JOUNCE_ISA::detail

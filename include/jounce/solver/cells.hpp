@@ -1,0 +1,104 @@
+/// \file
+/// Integrates the cells of one lattice, a pack of lanes at once.
+#pragma once
+
+#include <jounce/math/bounds.hpp>
+#include <jounce/solver/bodies.hpp>
+
+namespace jounce::inline JOUNCE_ISA::detail {
+
+/// Holds each component within +-`fastest`. That also turns NaN into a number.
+template <int Dim, class T>
+JOUNCE_INLINE motion<Dim, T> limited(const motion<Dim, T>& velocity, const T& fastest,
+                                     const T& fastest_spin) {
+  const vec<Dim, T> top = splat<Dim>(fastest);
+  angular<Dim, T> top_spin;
+  if constexpr (Dim == 2)
+    top_spin = fastest_spin;
+  else
+    top_spin = splat<3>(fastest_spin);
+  return {clamped(velocity.linear, -top, top), clamped(velocity.angular, -top_spin, top_spin)};
+}
+
+/// Semi-implicit Euler over a range of slots.
+///
+/// It also holds the joints' warm start, summed by cell: what the joints did to a cell's velocity
+/// in one substep is done again in the next, with no pass over the joints.
+template <int Dim, class Real>
+class cell_range {
+ public:
+  using store = body_store<Dim, Real>;
+  using wide = pack<Real>;
+
+  index first = 0;
+  index count = 0;
+  bounds<Dim, Real> velocities{{}, {}};  ///< Holds every cell's velocity in the last substep.
+
+  cell_range() = default;
+  explicit cell_range(const allocator& memory) : carried_(memory) {}
+
+  [[nodiscard]] bool resize(index cell_count) {
+    count = cell_count;
+    return carried_.resize((count + wide::width - 1) / wide::width);
+  }
+
+  /// v = (v + gain) * keep, for cells that can move. Then `carry` (1 or 0) of the joints' warm
+  /// start.
+  void accelerate(store& bodies, const vec<Dim, Real>& gain, Real keep, Real carry) {
+    record<mover<Dim, Real>>* movers = bodies.movers.data();
+    const vec<Dim, wide> wide_gain = vec_cast<wide>(gain);
+    for (index i = 0; i < carried_.size(); ++i) {
+      const lane_indices<Real> at = slots(i);
+      auto cells = gather<mover<Dim, wide>, Real>(movers, at);
+      cells.velocity.linear += wide_gain * select(cells.inverse_mass > wide(0), wide(1), wide(0));
+      const motion<Dim, wide> before = cells.velocity * wide(keep);
+      cells.velocity = before + std::exchange(carried_[i], before) * wide(carry);
+      scatter<Real>(cells, movers, at);
+    }
+  }
+
+  /// After `accelerate` and the joints, and before anything else.
+  void note_joint_work(const store& bodies) {
+    for (index i = 0; i < carried_.size(); ++i) {
+      carried_[i] =
+          gather<mover<Dim, wide>, Real>(bodies.movers.data(), slots(i)).velocity - carried_[i];
+    }
+  }
+
+  void advance(store& bodies, const substep<Real>& h, Real fastest) {
+    record<mover<Dim, Real>>* movers = bodies.movers.data();
+    record<pose<Dim, Real>>* poses = bodies.poses.data();
+    record<motion<Dim, Real>>* travels = bodies.travels.data();
+    bounds<Dim, wide> seen{splat<Dim>(wide(fastest)), splat<Dim>(wide(-fastest))};
+    for (index i = 0; i < carried_.size(); ++i) {
+      const lane_indices<Real> at = slots(i);
+      auto cells = gather<mover<Dim, wide>, Real>(movers, at);
+      cells.velocity = limited(cells.velocity, wide(fastest), wide(2 * h.rate));
+      scatter<Real>(cells, movers, at);
+      seen = merged(seen, cells.velocity.linear);
+      const motion<Dim, wide> displacement = cells.velocity * wide(h.length);
+      auto where = gather<pose<Dim, wide>, Real>(poses, at);
+      detail::advance(where, displacement);
+      scatter<Real>(where, poses, at);
+      scatter<Real>(gather<motion<Dim, wide>, Real>(travels, at) + displacement, travels, at);
+    }
+    velocities = {};
+    for (index lane = 0; lane < wide::width; ++lane) {
+      velocities = merged(velocities, get_lane<bounds<Dim, Real>, Real>(seen, lane));
+    }
+  }
+
+ private:
+  /// Spare lanes of the last pack repeat the last cell.
+  [[nodiscard]] JOUNCE_INLINE lane_indices<Real> slots(index pack_index) const {
+    lane_indices<Real> at;
+    JOUNCE_UNROLL
+    for (index lane = 0; lane < wide::width; ++lane)
+      at[lane] = first + minimum(pack_index * wide::width + lane, count - 1);
+    return at;
+  }
+
+  buffer<motion<Dim, wide>> carried_;
+};
+
+}  // namespace jounce::inline JOUNCE_ISA::detail

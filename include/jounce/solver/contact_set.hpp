@@ -1,0 +1,216 @@
+/// \file
+/// The contacts of one step, solved in batches of lanes.
+#pragma once
+
+#include <jounce/solver/bodies.hpp>
+#include <jounce/solver/schedule.hpp>
+
+namespace jounce::inline JOUNCE_ISA::detail {
+
+/// Where a sphere of body b meets, or is about to meet, a surface of body a.
+template <int Dim, class Real>
+struct contact_point {
+  index a = ground_slot;
+  index b = ground_slot;
+  index probe = 0;           ///< Which of b's spheres.
+  vec<Dim, Real> normal{};   ///< From a to b.
+  vec<Dim, Real> lever_a{};  ///< From each centre of mass to where the impulse acts.
+  vec<Dim, Real> lever_b{};
+  Real gap = 0;
+  Real slop = 0;  ///< Overlap that is left alone, so that a resting contact stays closed.
+  Real friction = 0;
+  Real restitution = 0;
+  vec<Dim, Real> belt{};    ///< The velocity of a's surface over b's, from conveyors.
+  bool is_support = false;  ///< Between two host bodies: the host will apply it itself.
+
+  Real approach = 0;         ///< Closing speed as the step began.
+  vec<Dim, Real> impulse{};  ///< On b in the last substep, for the next step's warm start.
+  vec<Dim, Real> total{};    ///< On b over the step.
+  index next = no_index;     ///< Another of b's contacts.
+};
+
+template <int Dim, class Real>
+class contact_set {
+ public:
+  using point = contact_point<Dim, Real>;
+  using store = body_store<Dim, Real>;
+
+  buffer<point> found;   ///< For the coming step.
+  buffer<point> solved;  ///< From the last one.
+
+  explicit contact_set(const allocator& memory)
+      : found(memory),
+        solved(memory),
+        first_solved_(memory),
+        pairs_(memory),
+        batches_(memory),
+        plan_(memory) {}
+
+  /// Turns `found` into batches. `scale` is this substep's length over the last one's.
+  [[nodiscard]] bool prepare(const store& bodies, Real scale) {
+    const index slots = bodies.owners.size();
+    if (!pairs_.resize(found.size()) || !first_solved_.reserve(slots)) return false;
+    while (first_solved_.size() < slots) first_solved_.push_reserved(no_index);
+    const auto if_moving = [&](index slot) {
+      return bodies.inverse_mass(slot) > 0 ? slot : no_index;
+    };
+    for (index i = 0; i < found.size(); ++i)
+      pairs_[i] = {if_moving(found[i].a), if_moving(found[i].b)};
+    batches_.clear();
+    if (!plan_.run(pairs_.view(), slots, width, false) || !batches_.resize(plan_.batch_count()))
+      return false;
+
+    for (index i = 0; i < solved.size(); ++i)
+      solved[i].next = std::exchange(first_solved_[solved[i].b], i);
+    bouncy_ = false;
+    for (index i = 0; i < found.size(); ++i) {
+      point& p = found[i];
+      const contact_row<Dim, Real> row = make_row(p, take_warm_start(p) * scale, bodies);
+      p.approach = -row.axes[0].rate(bodies.velocity(p.a), bodies.velocity(p.b));
+      bouncy_ = bouncy_ || p.restitution > 0;
+      batch& to = batches_[plan_.place(i) / width];
+      const index lane = plan_.place(i) % width;
+      to.a[lane] = p.a;
+      to.b[lane] = p.b;
+      set_lane<Real>(to.rows, lane, row);
+    }
+    for (const point& old : solved) first_solved_[old.b] = no_index;
+    return true;
+  }
+
+  /// Moves overlapping bodies apart without giving them speed, each contact by `farthest` at most.
+  /// A host's body is not ours to move.
+  void separate(store& bodies, Real farthest) const {
+    for (const point& p : found) {
+      if (p.gap >= -p.slop || p.is_support) continue;
+      axis<Dim, Real> normal = bodies.axis_between(p.a, p.b, p.lever_a, p.lever_b, p.normal);
+      const auto pushed = [&](index slot, angular<Dim, Real>& turn) -> mover<Dim, Real> {
+        if (bodies.owners[slot].is != slot_owner::kind::mirror)
+          return {{}, bodies.inverse_mass(slot)};
+        turn = {};
+        return {};
+      };
+      mover<Dim, Real> a = pushed(p.a, normal.turn_a);
+      mover<Dim, Real> b = pushed(p.b, normal.turn_b);
+      const Real depth =
+          -(p.gap + p.slop + normal.rate(bodies.travels[p.a].value, bodies.travels[p.b].value));
+      normal.give(clamped(depth / 2, Real(0), farthest) * inverse_or_zero(normal.response(a, b)), a,
+                  b);
+      if (a.inverse_mass > 0) bodies.displace(p.a, a.velocity);
+      if (b.inverse_mass > 0) bodies.displace(p.b, b.velocity);
+    }
+  }
+
+  /// Before anything else in a substep changes a velocity.
+  void note_approach(store& bodies) {
+    if (!bouncy_) return;
+    each_batch(bodies, [](batch& each, wide_mover& a, wide_mover& b) {
+      each.rows.approach = each.rows.axes[0].rate(a.velocity, b.velocity);
+    });
+  }
+
+  void warm_start(store& bodies) {
+    each_batch(bodies, [](batch& each, wide_mover& a, wide_mover& b) {
+      each.rows.give(each.rows.impulse, a, b);
+    });
+  }
+
+  void solve(store& bodies, const substep<Real>& h) {
+    const record<motion<Dim, Real>>* travels = bodies.travels.data();
+    each_batch(bodies, [travels, rate = wide(h.rate)](batch& each, wide_mover& a, wide_mover& b) {
+      const wide opened = each.rows.axes[0].rate(gather<motion<Dim, wide>, Real>(travels, each.a),
+                                                 gather<motion<Dim, wide>, Real>(travels, each.b));
+      each.rows.solve(a, b, opened, rate);
+    });
+  }
+
+  /// Several passes, so that a box that lands flat leaves flat.
+  void bounce(store& bodies, Real slowest) {
+    for (int pass = 0; bouncy_ && pass < 4; ++pass) {
+      each_batch(bodies, [&](batch& each, wide_mover& a, wide_mover& b) {
+        each.rows.bounce(a, b, wide(slowest));
+      });
+    }
+  }
+
+  /// `found`, with its impulses, becomes `solved`.
+  void finish() {
+    for (index i = 0; i < found.size(); ++i) {
+      const contact_row<Dim, wide>& rows = batches_[plan_.place(i) / width].rows;
+      const index lane = plan_.place(i) % width;
+      const auto impulse = get_lane<vec<Dim, Real>, Real>(rows.impulse, lane);
+      const auto total = get_lane<vec<Dim, Real>, Real>(rows.total, lane);
+      for (int k = 0; k < Dim; ++k) {
+        const auto direction =
+            get_lane<vec<Dim, Real>, Real>(rows.axes[static_cast<index>(k)].unit.linear, lane);
+        found[i].impulse += direction * impulse[k];
+        found[i].total += direction * total[k];
+      }
+    }
+    solved.swap(found);
+    found.clear();
+  }
+
+ private:
+  using wide = pack<Real>;
+  using wide_mover = mover<Dim, wide>;
+  static constexpr index width = wide::width;
+
+  struct batch {
+    lane_indices<Real> a{};
+    lane_indices<Real> b{};
+    contact_row<Dim, wide> rows{};
+  };
+
+  template <class Work>
+  void each_batch(store& bodies, Work work) {
+    record<mover<Dim, Real>>* movers = bodies.movers.data();
+    for (batch& each : batches_) {
+      auto a = gather<wide_mover, Real>(movers, each.a);
+      auto b = gather<wide_mover, Real>(movers, each.b);
+      work(each, a, b);
+      scatter<Real>(a, movers, each.a);
+      scatter<Real>(b, movers, each.b);
+    }
+  }
+
+  /// Backends give no feature ids: a contact is the same if its sphere, body and normal are.
+  vec<Dim, Real> take_warm_start(const point& p) {
+    for (index* at = &first_solved_[p.b]; *at != no_index; at = &solved[*at].next) {
+      const point& old = solved[*at];
+      if (old.a != p.a || old.probe != p.probe || dot(old.normal, p.normal) < number<Real>(0.9))
+        continue;
+      *at = old.next;
+      return old.impulse;
+    }
+    return {};
+  }
+
+  static contact_row<Dim, Real> make_row(const point& p, const vec<Dim, Real>& warm,
+                                         const store& bodies) {
+    const mover<Dim, Real>& a = bodies.movers[p.a].value;
+    const mover<Dim, Real>& b = bodies.movers[p.b].value;
+    const auto across = tangents(p.normal);
+    contact_row<Dim, Real> row{.gap = p.gap, .friction = p.friction, .restitution = p.restitution};
+    Real slide_response = 0;
+    JOUNCE_UNROLL
+    for (index k = 0; k < Dim; ++k) {
+      const vec<Dim, Real> direction = k == 0 ? p.normal : across[k - 1];
+      row.axes[k] = bodies.axis_between(p.a, p.b, p.lever_a, p.lever_b, direction);
+      row.belt[static_cast<int>(k)] = dot(p.belt, direction);
+      row.impulse[static_cast<int>(k)] = dot(warm, direction);
+      if (k > 0) slide_response = maximum(slide_response, row.axes[k].response(a, b));
+    }
+    row.normal_mass = inverse_or_zero(row.axes[0].response(a, b));
+    row.tangent_mass = inverse_or_zero(slide_response);
+    return row;
+  }
+
+  buffer<index> first_solved_;  ///< By slot; no_index outside `prepare`.
+  buffer<body_pair> pairs_;
+  buffer<batch> batches_;
+  scheduler plan_;
+  bool bouncy_ = false;
+};
+
+}  // namespace jounce::inline JOUNCE_ISA::detail

@@ -1,0 +1,225 @@
+/// \file
+/// A group of joints that are solved together: those of one lattice, or all that stand alone.
+#pragma once
+
+#include <cstdint>
+
+#include <jounce/joint/breaking.hpp>
+#include <jounce/joint/pin.hpp>
+#include <jounce/joint/twist.hpp>
+#include <jounce/solver/ceiling.hpp>
+#include <jounce/solver/row_set.hpp>
+
+namespace jounce::inline JOUNCE_ISA::detail {
+
+/// What is known of a joint outside the kernel.
+template <class Real>
+struct link {
+  index a = ground_slot;  ///< Slots.
+  index b = ground_slot;
+  Real made_distance = 0;  ///< Between a pin's centres, or a spring's anchors.
+  Real rest_length = 0;    ///< Less than it was made with, once dented.
+  Real load = 0;           ///< Smoothed force, kept only if it can break by force.
+  std::uint16_t material = 0;
+  std::uint8_t hops = 1;
+  bool alive = false;
+};
+
+/// A joint is a pin or a spring, plus a row for each limit or motor that it has.
+template <int Dim, class Real>
+class joint_set {
+ public:
+  using vector = vec<Dim, Real>;
+  using store = body_store<Dim, Real>;
+
+  buffer<link<Real>> links;
+  row_set<pin_row, Dim, Real> pins;
+  row_set<spring_row, Dim, Real> springs;
+  row_set<motor_row, Dim, Real> motors;
+  row_set<twist_row, Dim, Real> twists;
+  row_set<tether_row, Dim, Real> tethers;
+
+  joint_set() = default;
+  joint_set(const allocator& memory, index idle_slot)
+      : links(memory),
+        pins(memory, idle_slot),
+        springs(memory, idle_slot),
+        motors(memory, idle_slot),
+        twists(memory, idle_slot),
+        tethers(memory, idle_slot) {}
+
+  /// Calls `visit` on each set of rows, in the order they are solved: hard limits last.
+  template <class Visit>
+  void each_kind(Visit visit) {
+    visit(pins);
+    visit(springs);
+    visit(motors);
+    visit(twists);
+    visit(tethers);
+  }
+
+  /// Makes room for `count` calls of `add`, with ids below `id_count`.
+  [[nodiscard]] bool reserve(index count, index id_count, const material<Real>& m) {
+    return links.resize(maximum(links.size(), id_count)) &&
+           (m.type == joint_type::pin ? pins.reserve(count, id_count)
+                                      : springs.reserve(count, id_count)) &&
+           reserve_limits(count, m);
+  }
+  /// Makes room for `count` calls of `tune`.
+  [[nodiscard]] bool reserve_limits(index count, const material<Real>& m) {
+    return (!m.angular_limit || twists.reserve(count, links.size())) &&
+           (m.length_ratio <= 0 || tethers.reserve(count, links.size()));
+  }
+
+  /// Joins two bodies as they now stand. It has no strength until `tune` is called.
+  void add(index id, index a, index b, const anchors<Dim, Real>& anchor, const material<Real>& m,
+           const store& bodies) {
+    if (m.type == joint_type::pin)
+      pins.add(id, a, b, {anchor});
+    else
+      springs.add(id, a, b, {anchor});
+    link<Real>& made = links[id] = {.a = a, .b = b, .alive = true};
+    made.made_distance = length(line(id, bodies));
+    made.rest_length = made_length(made, m);
+  }
+
+  /// Sets the rate and limits of a joint. `made_turn` is the rotation of b in the axes of a from
+  /// which its angular limit is measured.
+  void tune(index id, const material<Real>& m, const spring_rate<Real>& rate,
+            const rotation<Dim, Real>& made_turn) {
+    const link<Real>& joint = links[id];
+    pins.edit(id, [&](pin_row<Dim, Real>& row) {
+      row = {row.anchor, rate.stiffness, rate.damping, row.given};
+    });
+    springs.edit(id, [&](spring_row<Dim, Real>& row) {
+      row = {row.anchor, rate.stiffness, rate.damping, joint.rest_length, row.given};
+    });
+    if (m.angular_limit) {
+      const Real upper = Dim == 2 ? m.angular_limit->upper : absolute(m.angular_limit->upper);
+      const Real middle = Dim == 2 ? (m.angular_limit->lower + upper) / 2 : 0;
+      twist_row<Dim, Real> row{made_turn, upper - middle};
+      if constexpr (Dim == 2) row.middle = made_turn * rotation<2, Real>::by(middle);
+      twists.set(id, joint.a, joint.b, row);
+    } else {
+      twists.remove(id);
+    }
+    if (m.length_ratio > 0)
+      tethers.set(id, joint.a, joint.b, {line_ends(id), joint.made_distance * m.length_ratio});
+    else
+      tethers.remove(id);
+  }
+
+  void remove(index id) {
+    links[id].alive = false;
+    each_kind([&](auto& rows) { rows.remove(id); });
+  }
+
+  static Real made_length(const link<Real>& joint, const material<Real>& m) {
+    return joint.made_distance * (m.type == joint_type::spring ? m.rest_length_ratio : 1);
+  }
+
+  /// Before `tune`, when a material's rest length ratio changes. A dent keeps its share.
+  void change_rest_ratio(index id, const material<Real>& from, const material<Real>& to) {
+    link<Real>& joint = links[id];
+    const Real before = made_length(joint, from);
+    joint.rest_length = made_length(joint, to) * (before > 0 ? joint.rest_length / before : 1);
+  }
+
+  /// When both bodies have been turned together.
+  void turn_warm_start(index id, const rotation<Dim, Real>& turn) {
+    each_kind([&](auto& rows) {
+      rows.edit(id, [&](auto& row) {
+        row.given = {turn * row.given.linear, rotated_axis(turn, row.given.about_a),
+                     rotated_axis(turn, row.given.about_b)};
+      });
+    });
+  }
+
+  /// The vector whose length is the joint's length.
+  [[nodiscard]] vector line(index id, const store& bodies) const {
+    const link<Real>& joint = links[id];
+    if (!springs.contains(id)) return bodies.between(joint.a, joint.b);
+    return gap(joint, line_ends(id), bodies);
+  }
+
+  [[nodiscard]] anchors<Dim, Real> anchors_of(index id) const {
+    return pins.contains(id) ? pins.get(id).anchor : springs.get(id).anchor;
+  }
+
+  /// All that the joint gave b in the last substep.
+  [[nodiscard]] joint_impulse<Dim, Real> impulse(index id) const {
+    joint_impulse<Dim, Real> sum;
+    const auto count = [&](const auto& rows) {
+      if (!rows.contains(id)) return;
+      const joint_impulse<Dim, Real> part = rows.get(id).given;
+      sum = {sum.linear + part.linear, sum.about_a + part.about_a, sum.about_b + part.about_b};
+    };
+    count(pins);
+    count(springs);
+    count(motors);
+    count(twists);
+    count(tethers);
+    return sum;
+  }
+
+  /// Applies the yield law, and returns by how much the rest length shrank. A pin that yields is
+  /// anchored afresh where it now is, less any squeeze that the yield limit leaves in it.
+  Real yield(index id, const material<Real>& m, bool interior, const store& bodies) {
+    link<Real>& joint = links[id];
+    const vector along = line(id, bodies);
+    const Real now = length(along);
+    const Real rest = yielded_length(m, now, joint.rest_length, made_length(joint, m), interior);
+    if (rest == joint.rest_length) return 0;
+    springs.edit(id, [&](spring_row<Dim, Real>& row) { row.rest_length = rest; });
+    pins.edit(id, [&](pin_row<Dim, Real>& row) {
+      const vector half = (gap(joint, row.anchor, bodies) + normalized(along) * (rest - now)) / 2;
+      row.anchor.on_a += inverse(bodies.poses[joint.a].value.rotation) * half;
+      row.anchor.on_b -= inverse(bodies.poses[joint.b].value.rotation) * half;
+    });
+    return std::exchange(joint.rest_length, rest) - rest;
+  }
+
+  /// Brings the joint's smoothed force up to date after a step, and applies the breaking law.
+  Real strain_towards_breaking(index id, const material<Real>& m, bool interior,
+                               const store& bodies, Real step, Real last_substep) {
+    link<Real>& joint = links[id];
+    if (m.break_force > 0)
+      joint.load = smoothed_force(m, joint.load, length(impulse(id).linear) / last_substep, step);
+    return breaking_share(m, length(line(id, bodies)), joint.rest_length, joint.load, interior);
+  }
+
+  template <class Ends>
+  void warm_start(const Ends& ends, Real scale) {
+    each_kind([&](auto& rows) { rows.warm_start(ends, scale); });
+  }
+  template <class Ends>
+  void solve(const Ends& ends, const substep<Real>& h) {
+    each_kind([&](auto& rows) {
+      // Only lone joints have motors.
+      if constexpr (!std::is_same_v<decltype(rows), decltype((motors))> ||
+                    !std::is_same_v<Ends, cell_ends<Dim, Real>>)
+        rows.solve(ends, h);
+    });
+  }
+
+  template <class Number>
+  [[nodiscard]] bool arrange(index body_count, Number number) {
+    bool done = true;
+    each_kind([&](auto& rows) { done = done && rows.arrange(body_count, number); });
+    return done;
+  }
+
+ private:
+  /// Between which points the length is measured.
+  [[nodiscard]] anchors<Dim, Real> line_ends(index id) const {
+    return springs.contains(id) ? springs.get(id).anchor : anchors<Dim, Real>{};
+  }
+
+  static vector gap(const link<Real>& joint, const anchors<Dim, Real>& anchor,
+                    const store& bodies) {
+    return bodies.between(joint.a, joint.b) + bodies.poses[joint.b].value.rotation * anchor.on_b -
+           bodies.poses[joint.a].value.rotation * anchor.on_a;
+  }
+};
+
+}  // namespace jounce::inline JOUNCE_ISA::detail

@@ -1,0 +1,200 @@
+/// \file
+/// Rows of one kind, stored in batches of lanes and solved a batch at a time.
+#pragma once
+
+#include <jounce/solver/bodies.hpp>
+#include <jounce/solver/schedule.hpp>
+
+namespace jounce::inline JOUNCE_ISA::detail {
+
+/// Loads the ends of joints between the cells of one lattice. Cells share an origin, and are round,
+/// with an inertia in proportion to their mass, so two gathers an end are enough.
+template <int Dim, class Real>
+struct cell_ends {
+  using wide = pack<Real>;
+  using end = joint_end<Dim, wide, wide>;
+
+  record<mover<Dim, Real>>* movers;
+  const record<pose<Dim, Real>>* poses;
+  wide turn_per_mass;  ///< Inverse inertia over inverse mass.
+
+  [[nodiscard]] JOUNCE_INLINE end load(const lane_indices<Real>& at) const {
+    const auto where = gather<pose<Dim, wide>, Real>(poses, at);
+    const auto moving = gather<mover<Dim, wide>, Real>(movers, at);
+    return {where.position, where.rotation, moving.velocity, moving.inverse_mass,
+            moving.inverse_mass * turn_per_mass};
+  }
+  JOUNCE_INLINE void align(end& /*b*/, const lane_indices<Real>& /*at_a*/,
+                           const lane_indices<Real>& /*at_b*/) const {}
+};
+
+/// Loads the ends of joints between any bodies.
+template <int Dim, class Real>
+struct body_ends {
+  using wide = pack<Real>;
+  using end = joint_end<Dim, wide, inertia<Dim, wide>>;
+
+  record<mover<Dim, Real>>* movers;
+  const body_store<Dim, Real>* bodies;
+
+  [[nodiscard]] JOUNCE_INLINE end load(const lane_indices<Real>& at) const {
+    const auto where = gather<pose<Dim, wide>, Real>(bodies->poses.data(), at);
+    const auto moving = gather<mover<Dim, wide>, Real>(movers, at);
+    return {where.position, where.rotation, moving.velocity, moving.inverse_mass,
+            gather<inertia<Dim, wide>, Real>(bodies->inverse_inertias.data(), at)};
+  }
+  /// Measures b from the origin of a.
+  JOUNCE_INLINE void align(end& b, const lane_indices<Real>& at_a,
+                           const lane_indices<Real>& at_b) const {
+    b.position += gather<vec<Dim, wide>, Real>(bodies->origins.data(), at_b) -
+                  gather<vec<Dim, wide>, Real>(bodies->origins.data(), at_a);
+  }
+};
+
+/// Each row has an id, the index of its joint. Removing a row empties its lane and moves nothing.
+template <template <int, class> class Row, int Dim, class Real>
+class row_set {
+ public:
+  using row = Row<Dim, Real>;
+  using wide = pack<Real>;
+  static constexpr index width = wide::width;
+
+  row_set() = default;
+  /// Empty lanes point at `idle_slot`, which has no inverse mass.
+  row_set(const allocator& memory, index idle_slot)
+      : batches_(memory), places_(memory), idle_slot_(idle_slot) {}
+
+  /// Makes room for `count` more rows, with ids below `id_count`.
+  [[nodiscard]] bool reserve(index count, index id_count) {
+    if (!places_.reserve(id_count)) return false;
+    while (places_.size() < id_count) places_.push_reserved(no_index);
+    return batches_.reserve((std::size_t{end_} + count + width - 1) / width);
+  }
+
+  /// Needs room from `reserve`, and a call of `arrange` before the next solve.
+  void add(index id, index a, index b, const row& value) {
+    if (end_ == batches_.size() * width) batches_.push_reserved(empty_batch());
+    places_[id] = end_++;
+    put(batches_, places_[id], a, b, value);
+    arranged_ = false;
+  }
+
+  /// Adds the row, or changes it and keeps its warm start.
+  void set(index id, index a, index b, row value) {
+    if (!contains(id)) return add(id, a, b, value);
+    value.given = get(id).given;
+    put(batches_, places_[id], a, b, value);
+  }
+
+  void remove(index id) {
+    if (!contains(id)) return;
+    put(batches_, places_[id], idle_slot_, idle_slot_, row{});
+    places_[id] = no_index;
+  }
+
+  [[nodiscard]] bool contains(index id) const {
+    return id < places_.size() && places_[id] != no_index;
+  }
+  [[nodiscard]] row get(index id) const {
+    return get_lane<row, Real>(batches_[places_[id] / width].rows, places_[id] % width);
+  }
+  /// Calls `change(row)` if there is a row with this id.
+  template <class Change>
+  void edit(index id, Change change) {
+    if (!contains(id)) return;
+    row value = get(id);
+    change(value);
+    set_lane<Real>(batches_[places_[id] / width].rows, places_[id] % width, value);
+  }
+
+  /// Sorts the rows into batches whose lanes share no body, if any were added. `number(slot)` gives
+  /// a body's number below `body_count`, or no_index if it never moves.
+  template <class Number>
+  [[nodiscard]] bool arrange(index body_count, Number number) {
+    if (arranged_) return true;
+    buffer<body_pair> pairs(places_.memory());
+    if (!pairs.reserve(end_)) return false;
+    for (const index place : places_) {
+      if (place == no_index) continue;
+      const batch& from = batches_[place / width];
+      pairs.push_reserved({number(from.a[place % width]), number(from.b[place % width])});
+    }
+    scheduler plan(places_.memory());
+    return plan.run(pairs.view(), body_count, width, true) && follow(plan);
+  }
+
+  /// Gives each row's last impulse again, times `scale`.
+  template <class Ends>
+  void warm_start(Ends ends, Real scale) {
+    for (batch& each : batches_) {
+      auto a = ends.load(each.a);
+      auto b = ends.load(each.b);
+      each.rows.given = each.rows.given * wide(scale);
+      give(each.rows.given, a, b);
+      store(ends, each, a, b);
+    }
+  }
+
+  template <class Ends>
+  void solve(Ends ends, const substep<Real>& h) {
+    const substep<wide> wide_h{wide(h.length), wide(h.rate), wide(h.recovery)};
+    for (batch& each : batches_) {
+      auto a = ends.load(each.a);
+      auto b = ends.load(each.b);
+      ends.align(b, each.a, each.b);
+      each.rows.solve(a, b, wide_h);
+      store(ends, each, a, b);
+    }
+  }
+
+ private:
+  struct batch {
+    lane_indices<Real> a;
+    lane_indices<Real> b;
+    Row<Dim, wide> rows{};
+  };
+
+  [[nodiscard]] batch empty_batch() const {
+    batch empty;
+    empty.a.fill(idle_slot_);
+    empty.b.fill(idle_slot_);
+    return empty;
+  }
+
+  static void put(buffer<batch>& batches, index place, index a, index b, const row& value) {
+    batch& to = batches[place / width];
+    to.a[place % width] = a;
+    to.b[place % width] = b;
+    set_lane<Real>(to.rows, place % width, value);
+  }
+
+  bool follow(const scheduler& plan) {
+    buffer<batch> sorted(batches_.memory());
+    if (!sorted.assign(plan.batch_count(), empty_batch())) return false;
+    for (index id = 0, next = 0; id < places_.size(); ++id) {
+      const index place = places_[id];
+      if (place == no_index) continue;
+      const batch& from = batches_[place / width];
+      put(sorted, plan.place(next), from.a[place % width], from.b[place % width], get(id));
+      places_[id] = plan.place(next++);
+    }
+    batches_.swap(sorted);
+    end_ = batches_.size() * width;
+    arranged_ = true;
+    return true;
+  }
+
+  template <class Ends, class End>
+  static JOUNCE_INLINE void store(const Ends& ends, const batch& at, const End& a, const End& b) {
+    scatter<Real>(mover<Dim, wide>{a.velocity, a.inverse_mass}, ends.movers, at.a);
+    scatter<Real>(mover<Dim, wide>{b.velocity, b.inverse_mass}, ends.movers, at.b);
+  }
+
+  buffer<batch> batches_;
+  buffer<index> places_;  ///< By id: batch * width + lane.
+  index end_ = 0;         ///< The place after the last one used.
+  index idle_slot_ = ground_slot;
+  bool arranged_ = true;
+};
+
+}  // namespace jounce::inline JOUNCE_ISA::detail

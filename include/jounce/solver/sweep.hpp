@@ -1,0 +1,124 @@
+/// \file
+/// Finds the overlapping pairs among a list of boxes.
+#pragma once
+
+#include <array>
+
+#include <jounce/math/bounds.hpp>
+#include <jounce/math/lanes.hpp>
+
+namespace jounce::inline JOUNCE_ISA::detail {
+
+/// Sweep and prune. Boxes are dealt into buckets along the axis on which they spread most, which
+/// orders them well enough in linear time; each then meets those after it, a pack of lanes at once.
+template <int Dim, class Real>
+class sweep {
+ public:
+  explicit sweep(const allocator& memory)
+      : entries_(memory), ends_(memory), ids_(memory), sides_(memory) {}
+
+  /// Empties the list and makes room for `count` boxes.
+  [[nodiscard]] bool reset(index count) {
+    entries_.clear();
+    const auto at_least = [](auto& storage, index size) {
+      return storage.size() >= size || storage.resize(size);
+    };
+    return entries_.reserve(count) && at_least(ends_, count + 1) && at_least(ids_, count) &&
+           at_least(sides_, 2 * Dim * (count + wide::width));
+  }
+  void add(const bounds<Dim, Real>& box, index id) { entries_.push_reserved({box, id}); }
+  [[nodiscard]] index size() const { return entries_.size(); }
+
+  /// Calls `visit(id, id)` once for each pair that overlaps.
+  template <class Visit>
+  void each_pair(Visit visit) {
+    const index count = entries_.size();
+    if (count < 2) return;
+    deal();
+    const index stride = count + wide::width;
+    const Real* sides = sides_.data();
+    for (index i = 0; i + 1 < count; ++i) {
+      const index end = ends_[bucket(sides[static_cast<index>(2 * axis_ + 1) * stride + i])];
+      for (index j = i + 1; j < end; j += wide::width) {
+        wide room(1);
+        JOUNCE_UNROLL
+        for (index k = 0; k < Dim; ++k) {
+          const Real* lower = sides + std::size_t{2} * k * stride;
+          const Real* upper = lower + stride;
+          room = minimum(room, minimum(wide(upper[i]) - wide::load(lower + j),
+                                       wide::load(upper + j) - wide(lower[i])));
+        }
+        each_lane(room > wide(0), [&](index lane) {
+          if (j + lane < end) visit(ids_[i], ids_[j + lane]);
+        });
+      }
+    }
+  }
+
+ private:
+  using wide = pack<Real>;
+
+  struct entry {
+    bounds<Dim, Real> box;
+    index id;
+  };
+
+  [[nodiscard]] JOUNCE_INLINE index bucket(Real coordinate) const {
+    const Real place =
+        clamped((coordinate - start_) * density_, Real(0), static_cast<Real>(entries_.size() - 1));
+    return minimum(static_cast<index>(place), entries_.size() - 1);
+  }
+
+  /// Where most boxes are. In a long list the outermost of a sample are left out, so that debris
+  /// that has fallen far away does not crowd all the rest into one bucket.
+  [[nodiscard]] bounds<Dim, Real> crowd() const {
+    constexpr index samples = 32;
+    constexpr index outliers = 3;
+    bounds<Dim, Real> range;
+    if (entries_.size() <= 4 * samples) {
+      for (const entry& each : entries_) range = merged(range, each.box.lower);
+      return range;
+    }
+    std::array<vec<Dim, Real>, samples> sorted;  // Each axis on its own.
+    for (index i = 0; i < samples; ++i) {
+      vec<Dim, Real> carried = entries_[std::size_t{i} * entries_.size() / samples].box.lower;
+      for (index j = 0; j < i; ++j)
+        carried = maximum(carried, std::exchange(sorted[j], minimum(sorted[j], carried)));
+      sorted[i] = carried;
+    }
+    const vec<Dim, Real> slack = (sorted[samples - 1 - outliers] - sorted[outliers]) / 4;
+    return {sorted[outliers] - slack, sorted[samples - 1 - outliers] + slack};
+  }
+
+  /// A counting sort on each box's lower side. Leaves in `ends_` where each bucket ends.
+  void deal() {
+    const index count = entries_.size();
+    const bounds<Dim, Real> range = crowd();
+    axis_ = longest_axis(range);
+    start_ = range.lower[axis_];
+    density_ = static_cast<Real>(count) * inverse_or_zero(range.upper[axis_] - start_);
+    for (index i = 0; i <= count; ++i) ends_[i] = 0;
+    for (const entry& each : entries_) ++ends_[bucket(each.box.lower[axis_]) + 1];
+    for (index i = 0; i < count; ++i) ends_[i + 1] += ends_[i];
+    const index stride = count + wide::width;
+    for (const entry& each : entries_) {
+      const index place = ends_[bucket(each.box.lower[axis_])]++;
+      ids_[place] = each.id;
+      JOUNCE_UNROLL
+      for (int k = 0; k < Dim; ++k) {
+        sides_[static_cast<index>(2 * k) * stride + place] = each.box.lower[k];
+        sides_[static_cast<index>(2 * k + 1) * stride + place] = each.box.upper[k];
+      }
+    }
+  }
+
+  buffer<entry> entries_;
+  buffer<index> ends_;
+  buffer<index> ids_;   ///< In sorted order.
+  buffer<Real> sides_;  ///< Likewise: all lower x, all upper x, all lower y, and so on.
+  int axis_ = 0;
+  Real start_ = 0;
+  Real density_ = 0;  ///< Buckets per unit of length.
+};
+
+}  // namespace jounce::inline JOUNCE_ISA::detail

@@ -69,6 +69,37 @@ concept has_step_share = requires(B& b) {
 template <class B>
 concept casts_rays_only = B::rays_only;
 
+/// Stops the build with one line that names what is wrong. An optional function that is there with
+/// the wrong parameters would otherwise be passed over in silence.
+template <class B, int Dim, class Real>
+constexpr bool explain_backend() {
+  static_assert(has_read<B, Dim, Real>,
+                "jounce: the backend needs `std::optional<host_body<Dim, Real>> read(host_id)`");
+  static_assert(has_cast<B, Dim, Real>,
+                "jounce: the backend needs `std::optional<cast_hit<Dim, Real>> cast(const "
+                "cast_query<Dim, Real>&)`");
+  static_assert(
+      has_apply<B, Dim, Real>,
+      "jounce: the backend needs `void apply(host_id, vec<Dim, Real>, angular<Dim, Real>)`");
+  static_assert(
+      has_contacts<B, Dim, Real> || !requires { &B::contacts; },
+      "jounce: the backend's `contacts` must take (const contact_query<Dim, Real>&, "
+      "sink<contact<Dim, Real>>&)");
+  static_assert(
+      has_supports<B, Dim, Real> || !requires { &B::supports; },
+      "jounce: the backend's `supports` must take (host_id, sink<support<Dim, Real>>&)");
+  static_assert(
+      has_begin_step<B, Real> || !requires { &B::begin_step; },
+      "jounce: the backend's `begin_step` must take (Real)");
+  static_assert(
+      has_end_step<B, Real> || !requires { &B::end_step; },
+      "jounce: the backend's `end_step` must take (Real)");
+  static_assert(
+      has_step_share<B, Real> || !requires { &B::step_share; },
+      "jounce: the backend's `step_share` must take nothing and return Real");
+  return true;
+}
+
 }  // namespace detail
 
 /// A type that a world can run over.

@@ -7,6 +7,7 @@
 #include <span>
 
 #include <jounce/core/buffer.hpp>
+#include <jounce/core/result.hpp>
 #include <jounce/math/bounds.hpp>
 #include <jounce/math/symmetric.hpp>
 
@@ -39,6 +40,17 @@ struct surface {
   vec<Dim, Real> velocity{};  ///< Of a conveyor's belt, over and above its body's.
   std::uint64_t tag = 0;      ///< Yours, such as a material number. Wheels report it.
 };
+
+namespace detail {
+
+template <int Dim, class Real>
+constexpr status validate_surface(const surface<Dim, Real>& given) {
+  return require({{is_non_negative(given.friction), "surface.friction must be 0 or more"},
+                  {is_share(given.restitution), "surface.restitution must be from 0 to 1"},
+                  {is_point(given.velocity), "surface.velocity must be finite"}});
+}
+
+}  // namespace detail
 
 /// One of the backend's bodies, as it is before the host's next step.
 template <int Dim, class Real>

@@ -27,13 +27,6 @@ constexpr bool are_coordinates(std::span<const T> values) {
 }
 
 template <int Dim, class Real>
-constexpr status validate_surface(const surface<Dim, Real>& given) {
-  return require({{is_non_negative(given.friction), "surface.friction must be 0 or more"},
-                  {is_share(given.restitution), "surface.restitution must be from 0 to 1"},
-                  {is_sane(given.velocity), "surface.velocity must be finite"}});
-}
-
-template <int Dim, class Real>
 made_shape<Dim, Real> make_shape(const plane_definition<Dim, Real>& plane, const allocator&) {
   const status valid = require({{is_direction(plane.normal), "normal must be finite and not zero"},
                                 {is_point(plane.point), "point must be finite and within limits"}});

@@ -1,0 +1,7 @@
+/// \file
+/// All of Jounce but the adapters and the conformance checks.
+#pragma once
+
+#include <jounce/lattice/make_lattice.hpp>
+#include <jounce/lattice/make_skin.hpp>
+#include <jounce/world/world.hpp>

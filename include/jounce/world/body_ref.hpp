@@ -1,0 +1,141 @@
+/// \file
+/// Reading and steering a rigid body.
+#pragma once
+
+#include <jounce/world/patches.hpp>
+#include <jounce/world/reference.hpp>
+
+namespace jounce::inline JOUNCE_ISA {
+
+/// A rigid body, a patch or a host's body, in world axes. A patch cannot be moved, only pushed; a
+/// host's body is moved and pushed through the host.
+template <int Dim, class Real>
+class body_ref : public detail::reference<Dim, Real, body_id, detail::rigid<Dim, Real>> {
+  using base = detail::reference<Dim, Real, body_id, detail::rigid<Dim, Real>>;
+  using rigid = detail::rigid<Dim, Real>;
+  using motion = detail::motion<Dim, Real>;
+  using base::ask;
+  using base::command;
+  using base::world;
+
+ public:
+  using vector = vec<Dim, Real>;
+
+  body_ref(detail::scene<Dim, Real>& s, body_id id) : base(s, s.rigids, id, detail::stale_body) {}
+
+  /// Of the centre of mass. For drawing between fixed steps, `alpha` runs from 0 at the last step's
+  /// start to 1 at its end.
+  [[nodiscard]] jounce::pose<Dim, Real> pose(Real alpha = 1) const {
+    return ask([&](const rigid& body) {
+      return world().bodies.world_pose(body.slot, detail::lag_of(alpha));
+    });
+  }
+  [[nodiscard]] vector position() const { return pose().position; }
+  [[nodiscard]] jounce::rotation<Dim, Real> rotation() const { return pose().rotation; }
+  [[nodiscard]] vector velocity() const { return movement().linear; }
+  [[nodiscard]] angular<Dim, Real> spin() const { return movement().angular; }
+  [[nodiscard]] vector velocity_at(const vector& point) const {
+    return detail::velocity_at(movement(), point - position());
+  }
+  /// 0 for one that is not dynamic.
+  [[nodiscard]] Real mass() const {
+    return ask([&](const rigid& body) {
+      return body.crowding *
+             detail::inverse_or_zero(detail::waking_inverse_mass(world(), body.slot));
+    });
+  }
+  [[nodiscard]] bool asleep() const {
+    return ask([&](const rigid& body) {
+      if (const auto* const host = world().mirrors.in_slot(body.slot, world().bodies))
+        return host->is_dynamic() && !host->state.awake;
+      return world().slumber_of(body.slot) != nullptr && world().slumber_of(body.slot)->asleep();
+    });
+  }
+  /// The piece that a patch is on now. Null for any other body.
+  [[nodiscard]] soft_body_id soft_body() const {
+    return ask([&](const rigid& body) {
+      return body.cells.empty()
+                 ? soft_body_id{}
+                 : world().name_of(world().fabrics[body.fabric].slot(body.cells[0])).soft_body;
+    });
+  }
+
+  status set_pose(const jounce::pose<Dim, Real>& to) {
+    return change_solid(detail::validate_pose(to.position, to.rotation), [&](rigid& body) {
+      world().bodies.place(body.slot, to);
+      world().bodies.travels[body.slot] = {};
+      detail::publish_mass(body, world().bodies);
+      detail::wake_around(world(), body);
+    });
+  }
+  /// A fixed body stays still.
+  status set_velocity(const vector& velocity, const angular<Dim, Real>& spin = {}) {
+    return change_solid(detail::validate_velocity<Dim, Real>(velocity, spin), [&](rigid& body) {
+      if (body.def.type != body_type::fixed) world().bodies.velocity(body.slot) = {velocity, spin};
+    });
+  }
+  status set_surface(const surface<Dim, Real>& to) {
+    return change_solid(detail::validate_surface(to), [&](rigid& body) { body.def.surface = to; });
+  }
+  status set_filter(const filter& to) {
+    return change_solid({}, [&](rigid& body) { body.def.filter = to; });
+  }
+
+  /// Forces and torques act throughout the next step, and only that one.
+  status apply_force(const vector& force) { return apply_force(force, position()); }
+  status apply_force(const vector& force, const vector& point) {
+    return push(valid_at(force, detail::bad_force, point),
+                detail::acting_at(force, point - position()), {});
+  }
+  status apply_torque(const angular<Dim, Real>& torque) {
+    return push(detail::validate_push(torque, detail::bad_torque), {{}, torque}, {});
+  }
+  status apply_impulse(const vector& impulse) { return apply_impulse(impulse, position()); }
+  status apply_impulse(const vector& impulse, const vector& point) {
+    return push(valid_at(impulse, detail::bad_impulse, point), {},
+                detail::acting_at(impulse, point - position()));
+  }
+  status apply_angular_impulse(const angular<Dim, Real>& impulse) {
+    return push(detail::validate_push(impulse, detail::bad_impulse), {}, {{}, impulse});
+  }
+
+  status wake() {
+    return command({}, [&](const rigid& body) { detail::wake_around(world(), body); });
+  }
+
+ private:
+  static status valid_at(const vector& amount, const char* message, const vector& point) {
+    return detail::first_failure(
+        {detail::validate_push(amount, message), detail::validate_ball(point, Real(0))});
+  }
+
+  [[nodiscard]] motion movement() const {
+    return ask([&](const rigid& body) { return world().bodies.velocity(body.slot); });
+  }
+
+  template <class Change>
+  status change_solid(status arguments, Change change) {
+    return command(arguments, [&](rigid& body) -> status {
+      if (body.is != rigid::kind::solid)
+        return error{
+            error_code::bad_value,
+            "this body is a patch or the host's: change the soft body or the host's body itself"};
+      detail::wake_around(world(), body);
+      change(body);
+      return {};
+    });
+  }
+
+  status push(status arguments, const motion& force, const motion& impulse) {
+    return command(arguments, [&](rigid& body) -> status {
+      if (body.is == rigid::kind::host)
+        return error{error_code::bad_value, "this body is the host's: push it through the host"};
+      if (detail::is_nonzero(force) || detail::is_nonzero(impulse)) world().wake(body.slot);
+      body.force += force;
+      detail::apply_impulse(world(), body, impulse);
+      return {};
+    });
+  }
+};
+
+}  // namespace jounce::inline JOUNCE_ISA

@@ -1,0 +1,80 @@
+/// \file
+/// What happened in a step.
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include <jounce/world/ids.hpp>
+
+namespace jounce::inline JOUNCE_ISA {
+
+/// A joint broke or yielded: one that stands alone, or one between two cells of a soft body.
+template <int Dim, class Real>
+struct joint_event {
+  joint_id joint{};
+  soft_body_id soft_body{};  ///< The one that it was in at the time.
+  std::uint32_t cell_a = 0;
+  std::uint32_t cell_b = 0;
+  vec<Dim, Real> position{};
+  Real size = 0;  ///< A break: the force that it carried. A yield: the length that it lost.
+};
+
+template <int Dim, class Real>
+struct split_event {
+  soft_body_id from{};        ///< Now the largest piece.
+  soft_body_id piece{};       ///< A new soft body.
+  vec<Dim, Real> position{};  ///< The new piece's centre of mass.
+  Real mass = 0;
+};
+
+/// Two things met faster than world_settings::impact_speed. One event covers all their points.
+template <int Dim, class Real>
+struct impact_event {
+  any_body a{};
+  any_body b{};
+  vec<Dim, Real> position{};  ///< Where they met fastest.
+  vec<Dim, Real> normal{};    ///< From a to b.
+  Real speed = 0;
+  Real impulse = 0;
+};
+
+/// From the last step and the edits that came before it. Valid until the world is next changed.
+template <int Dim, class Real>
+struct events {
+  std::span<const joint_event<Dim, Real>> broken;
+  std::span<const joint_event<Dim, Real>> yielded;
+  std::span<const split_event<Dim, Real>> split;
+  std::span<const impact_event<Dim, Real>> impacts;
+};
+
+namespace detail {
+
+/// Events stay out of sight until the step ends, so each is seen after exactly one step.
+template <class Event>
+class event_queue {
+ public:
+  explicit event_queue(const allocator& memory) : events_(memory) {}
+
+  [[nodiscard]] bool reserve(index count) {
+    return events_.reserve(std::size_t{events_.size()} + count);
+  }
+  void add(const Event& event) { complete_ = events_.push(event) && complete_; }
+
+  /// Drops the old events and shows the new. False if one was lost for want of memory.
+  bool publish() {
+    index seen = 0;
+    events_.erase_if([&](const Event&) { return seen++ < shown_; });
+    shown_ = events_.size();
+    return std::exchange(complete_, true);
+  }
+  [[nodiscard]] std::span<const Event> shown() const { return events_.view().first(shown_); }
+
+ private:
+  buffer<Event> events_;
+  index shown_ = 0;
+  bool complete_ = true;
+};
+
+}  // namespace detail
+}  // namespace jounce::inline JOUNCE_ISA

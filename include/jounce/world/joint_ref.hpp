@@ -1,0 +1,95 @@
+/// \file
+/// Reading and tuning a joint that stands alone.
+#pragma once
+
+#include <jounce/world/lone_joints.hpp>
+#include <jounce/world/reference.hpp>
+
+namespace jounce::inline JOUNCE_ISA {
+
+template <int Dim, class Real>
+class joint_ref : public detail::reference<Dim, Real, joint_id, detail::lone_joint<Dim, Real>> {
+  using joint = detail::lone_joint<Dim, Real>;
+  using base = detail::reference<Dim, Real, joint_id, joint>;
+  using base::ask;
+  using base::command;
+  using base::world;
+
+ public:
+  using vector = vec<Dim, Real>;
+
+  joint_ref(detail::scene<Dim, Real>& s, joint_id id)
+      : base(s, s.lone_joints, id, detail::stale_joint) {}
+
+  /// Between a pin's two centres of mass, or a spring's two anchors.
+  [[nodiscard]] Real length() const {
+    return ask(
+        [&](const joint&) { return jounce::length(world().joints.line(at(), world().bodies)); });
+  }
+  [[nodiscard]] Real rest_length() const {
+    return ask([&](const joint&) { return world().joints.links[at()].rest_length; });
+  }
+  /// On body b, as the last step ended.
+  [[nodiscard]] vector force() const { return load().linear; }
+  /// On body b, about its centre of mass.
+  [[nodiscard]] angular<Dim, Real> torque() const { return load().about_b; }
+
+  /// The type cannot change. A dent stays.
+  status set_material(const material<Real>& to) {
+    return command(detail::validate_for_lone_joint(to), [&](joint& mine) -> status {
+      if (to.type != mine.material.type) return detail::type_is_fixed;
+      if (!world().joints.reserve_limits(1, to)) return detail::no_memory;
+      world().joints.change_rest_ratio(at(), mine.material, to);
+      mine.material = to;
+      world().joints.tune(at(), to, {}, mine.made_turn);
+      changed();
+      return {};
+    });
+  }
+
+  status set_motor(const motor<Real>& to) {
+    return command(detail::validate(to), [&](const joint&) -> status {
+      detail::joint_set<Dim, Real>& joints = world().joints;
+      if (!joints.motors.contains(at())) {
+        if (Dim == 3)
+          return error{error_code::bad_value,
+                       "a motor in 3D needs a joint that was made with an axis"};
+        if (!joints.motors.reserve(1, at() + 1)) return detail::no_memory;
+        detail::add_motor_row(world(), at(), angular<Dim, Real>{}, motor<Real>{});
+        changed();
+      }
+      joints.motors.edit(at(), [&](detail::motor_row<Dim, Real>& row) {
+        if (row.speed != to.speed || row.torque != to.torque) detail::wake_joint(world(), at());
+        row.speed = to.speed;
+        row.torque = to.torque;
+      });
+      return {};
+    });
+  }
+
+  /// Moves the anchor of a joint to the world, as a mouse does.
+  status set_target(const vector& point) {
+    return command(detail::validate_ball(point, Real(0)), [&](const joint& mine) -> status {
+      if (mine.a) return error{error_code::bad_value, "only a joint to the world has a target"};
+      world().bodies.place(world().joints.links[at()].a, {point, {}});
+      detail::wake_joint(world(), at());
+      return {};
+    });
+  }
+
+ private:
+  [[nodiscard]] detail::index at() const { return this->id().index; }
+
+  [[nodiscard]] detail::joint_impulse<Dim, Real> load() const {
+    return ask([&](const joint&) {
+      return world().joints.impulse(at()) * detail::inverse_or_zero(world().last_substep);
+    });
+  }
+
+  void changed() {
+    world().joints_changed = true;
+    detail::wake_joint(world(), at());
+  }
+};
+
+}  // namespace jounce::inline JOUNCE_ISA

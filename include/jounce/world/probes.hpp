@@ -1,0 +1,168 @@
+/// \file
+/// The spheres through which bodies ask for contacts.
+#pragma once
+
+#include <limits>
+
+#include <jounce/world/scene.hpp>
+
+namespace jounce::inline JOUNCE_ISA::detail {
+
+/// Contacts are made this share of a radius early, for speed that is gained within the step.
+inline constexpr double contact_skin = 0.25;
+
+template <int Dim, class Real>
+pose<Dim, Real> shape_pose(const rigid<Dim, Real>& body, const body_store<Dim, Real>& bodies) {
+  const pose<Dim, Real> where = bodies.world_pose(body.slot);
+  return {where * body.def.shape.offset, where.rotation};
+}
+
+/// Holds all that a solid's shape may reach within `step` seconds.
+template <int Dim, class Real>
+bounds<Dim, Real> reach_of(const rigid<Dim, Real>& body, const body_store<Dim, Real>& bodies,
+                           Real step) {
+  const pose<Dim, Real> where = shape_pose(body, bodies);
+  const body_shape<Dim, Real>& shape = body.def.shape;
+  vec<Dim, Real> half = splat<Dim>(shape.radius);
+  for (int k = 0; k < Dim; ++k) {
+    vec<Dim, Real> side;
+    side[k] = shape.half_extents[k];
+    half += absolute(where.rotation * side);
+  }
+  const motion<Dim, Real>& velocity = bodies.velocity(body.slot);
+  const Real swing = minimum(magnitude(velocity.angular) * step, Real(2)) *
+                     length(shape.half_extents + absolute(shape.offset));
+  const Real skin = number<Real>(contact_skin) * minimum(minimum(half.x, half.y), half[Dim - 1]);
+  return inflated<Dim, Real>({where.position - half, where.position + half},
+                             length(velocity.linear) * step + swing + skin);
+}
+
+/// Adds a collider's probes to the scratch lists, if they are not there yet. A fabric asks with its
+/// edge cells and any that strain has laid open.
+template <int Dim, class Real>
+[[nodiscard]] bool make_probes(scene<Dim, Real>& s, collider<Dim, Real>& c, Real step) {
+  if (c.first_probe != no_index) return true;
+  c.first_probe = s.work.probes.size();
+  const Real fall = length(s.settings.gravity) * step * step;
+  bool complete = true;
+  const auto add = [&](const probe_source<Dim, Real>& source, Real radius) {
+    const Real margin = radius * number<Real>(contact_skin) + fall + length(source.velocity) * step;
+    complete = complete && s.work.sources.push(source) &&
+               s.work.probes.push({s.bodies.position(source.slot) + source.lever, radius, margin});
+  };
+  if (c.owner.is == slot_owner::kind::fabric) {
+    const fabric<Dim, Real>& f = s.fabrics[c.owner.at];
+    const Real arm = f.cells_turn() ? f.radius : 0;
+    for (index i = 0; i < f.cells.size(); ++i) {
+      const fabric_cell<Dim, Real>& cell = f.cells[i];
+      if (!(cell.on_edge || cell.strained) || cell.part == no_index) continue;
+      add({f.slot(i), 0, {}, s.bodies.velocity(f.slot(i)).linear, arm}, f.radius);
+    }
+  } else {
+    const rotation<Dim, Real> turn = s.bodies.poses[c.slot].value.rotation;
+    index number = 0;
+    each_edge_sphere(s.rigids[c.owner.at].def.shape, [&](const vec<Dim, Real>& centre,
+                                                         Real radius) {
+      const vec<Dim, Real> lever = turn * centre;
+      add({c.slot, number++, lever, velocity_at(s.bodies.velocity(c.slot), lever), radius}, radius);
+    });
+  }
+  c.probe_count = s.work.probes.size() - c.first_probe;
+  return complete;
+}
+
+template <int Dim, class Real>
+std::span<const probe<Dim, Real>> probes_of(const scene<Dim, Real>& s,
+                                            const collider<Dim, Real>& c) {
+  return s.work.probes.view().subspan(c.first_probe, c.probe_count);
+}
+
+template <int Dim, class Real>
+bounds<Dim, Real> reach_of(std::span<const probe<Dim, Real>> probes) {
+  bounds<Dim, Real> box;
+  for (const probe<Dim, Real>& each : probes)
+    box = merged(box, bounds_around(each.centre, each.radius + each.margin));
+  return box;
+}
+
+/// Lists every fabric, and every solid with a shape.
+template <int Dim, class Real>
+[[nodiscard]] bool list_colliders(scene<Dim, Real>& s, Real step) {
+  s.work.colliders.clear();
+  s.work.probes.clear();
+  s.work.sources.clear();
+  bool complete = s.work.colliders.reserve(std::size_t{s.fabrics.size()} + s.rigids.size());
+  s.fabrics.each([&](index at, fabric<Dim, Real>& f) {
+    collider<Dim, Real> c{.owner = {slot_owner::kind::fabric, at},
+                          .slot = f.range.first,
+                          .active = !f.sleep.asleep()};
+    complete = complete && (!c.active || make_probes(s, c, step));
+    if (!complete) return;
+    c.box = f.box = c.active ? reach_of(probes_of(s, c)) : f.box;
+    f.box_holds = true;
+    s.work.colliders.push_reserved(c);
+  });
+  s.rigids.each([&](index at, const rigid<Dim, Real>& body) {
+    if (!complete || body.shape_radius() <= 0) return;
+    s.work.colliders.push_reserved({
+        .owner = {slot_owner::kind::rigid, at},
+        .slot = body.slot,
+        .box = inflated(reach_of(body, s.bodies, step), length(s.settings.gravity) * step * step),
+        .active = body.is_dynamic_solid() ? !body.sleep.asleep()
+                                          : is_nonzero(s.bodies.velocity(body.slot)),
+    });
+  });
+  return complete;
+}
+
+template <int Dim, class Real>
+const surface<Dim, Real>& surface_of(const scene<Dim, Real>& s, slot_owner owner) {
+  return owner.is == slot_owner::kind::fabric ? s.fabrics[owner.at].def.surface
+                                              : s.rigids[owner.at].def.surface;
+}
+template <int Dim, class Real>
+const filter& filter_of(const scene<Dim, Real>& s, slot_owner owner) {
+  return owner.is == slot_owner::kind::fabric ? s.fabrics[owner.at].def.filter
+                                              : s.rigids[owner.at].def.filter;
+}
+
+/// Where a probe meets a surface of the body in `slot`.
+template <int Dim, class Real>
+struct meeting {
+  index probe = 0;
+  index slot = ground_slot;
+  vec<Dim, Real> normal{};  ///< Out of the surface.
+  Real gap = 0;
+};
+
+/// `lever_a` runs from the centre of mass in `at.slot` to where it takes the impulse.
+template <int Dim, class Real>
+[[nodiscard]] bool add_contact(scene<Dim, Real>& s, const meeting<Dim, Real>& at,
+                               const vec<Dim, Real>& lever_a, const surface<Dim, Real>& answers,
+                               const surface<Dim, Real>& asks) {
+  const probe<Dim, Real>& sphere = s.work.probes[at.probe];
+  const probe_source<Dim, Real>& source = s.work.sources[at.probe];
+  const Real rounding = std::numeric_limits<Real>::epsilon() * length(sphere.centre);
+  return s.contacts.found.push({
+      .a = at.slot,
+      .b = source.slot,
+      .probe = source.number,
+      .normal = at.normal,
+      .lever_a = lever_a,
+      .lever_b = source.lever - at.normal * source.arm,
+      .gap = at.gap,
+      .slop = sphere.radius / 200 + 2 * rounding,
+      .friction = minimum(answers.friction, asks.friction),
+      .restitution = maximum(answers.restitution, asks.restitution),
+      .belt = answers.velocity - asks.velocity,
+  });
+}
+
+/// To where the probe takes its impulse: an impulse at one point keeps angular momentum.
+template <int Dim, class Real>
+vec<Dim, Real> lever_to(const scene<Dim, Real>& s, const meeting<Dim, Real>& at) {
+  const probe_source<Dim, Real>& source = s.work.sources[at.probe];
+  return s.bodies.between(at.slot, source.slot) + source.lever - at.normal * source.arm;
+}
+
+}  // namespace jounce::inline JOUNCE_ISA::detail

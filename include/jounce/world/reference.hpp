@@ -1,0 +1,76 @@
+/// \file
+/// What `world[handle]` gives: a handle together with its world.
+#pragma once
+
+#include <type_traits>
+
+#include <jounce/world/scene.hpp>
+
+namespace jounce::inline JOUNCE_ISA::detail {
+
+/// The outcome of an action that returns either a status or nothing.
+template <class Action>
+status as_status(Action action) {
+  if constexpr (std::is_void_v<decltype(action())>) {
+    action();
+    return {};
+  } else {
+    return action();
+  }
+}
+
+/// The handle is looked up afresh in every call. If it is stale a command returns an error, a
+/// question gives zero, and both leave the error in world::last_error.
+template <int Dim, class Real, class Handle, class Object>
+class reference {
+ public:
+  reference(scene<Dim, Real>& s, pool<Object, Handle>& objects, Handle id, const error& stale)
+      : s_(&s), objects_(&objects), id_(id), stale_(&stale) {}
+
+  /// Whether the object still exists.
+  explicit operator bool() const { return objects_->contains(id_); }
+  [[nodiscard]] Handle id() const { return id_; }
+
+ protected:
+  template <class Question>
+  auto ask(Question question) const {
+    const auto* const object = objects_->find(id_);
+    using answer = decltype(question(*object));
+    if (object != nullptr) return question(*object);
+    s_->last_error = *stale_;
+    return answer();
+  }
+
+  /// Runs `action(object)`, which may return a status, if the handle and the arguments are good.
+  template <class Action>
+  status command(status arguments, Action action) {
+    auto* const object = objects_->find(id_);
+    if (object == nullptr || !arguments)
+      return s_->noted(object == nullptr ? status(*stale_) : arguments);
+    return s_->noted(as_status([&] { return action(*object); }));
+  }
+
+  [[nodiscard]] scene<Dim, Real>& world() const { return *s_; }
+
+ private:
+  scene<Dim, Real>* s_;
+  pool<Object, Handle>* objects_;
+  Handle id_;
+  const error* stale_;
+};
+
+template <class Amount>
+constexpr status validate_push(const Amount& amount, const char* message) {
+  return require({{is_sane(amount), message}});
+}
+inline constexpr const char* bad_force = "force must be finite and within limits::magnitude";
+inline constexpr const char* bad_torque = "torque must be finite and within limits::magnitude";
+inline constexpr const char* bad_impulse = "impulse must be finite and within limits::magnitude";
+
+/// For `alpha` from 0, the last step's start, to 1, its end.
+template <class Real>
+constexpr Real lag_of(Real alpha) {
+  return is_sane(alpha) ? 1 - clamped(alpha, Real(0), Real(1)) : 0;
+}
+
+}  // namespace jounce::inline JOUNCE_ISA::detail

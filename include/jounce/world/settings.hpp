@@ -1,0 +1,63 @@
+/// \file
+/// Settings for a whole world.
+#pragma once
+
+#include <cstdint>
+
+#include <jounce/core/result.hpp>
+#include <jounce/math/vec.hpp>
+
+namespace jounce::inline JOUNCE_ISA {
+
+/// Lengths everywhere are in the world's own unit, except where a comment says metres.
+template <int Dim, class Real>
+struct world_settings {
+  vec<Dim, Real> gravity{0, detail::number<Real>(-9.81)};
+  Real units_per_metre = 1;  ///< 100 for centimetres. Scales the speeds below.
+
+  int min_substeps = 4;  ///< In a step, however short it is.
+  /// Substeps a second, at least. It sets how firm `softness = 0` is: twice the rate, four times
+  /// as firm.
+  Real substep_rate = 240;
+  /// A stiffness, frequency or modulus that needs more substeps gets them, up to this many a
+  /// second.
+  Real max_substep_rate = 1920;
+
+  Real max_speed = 1000;      ///< m/s along each axis. Nothing moves faster.
+  Real max_host_speed = 60;   ///< m/s. A faster host body may pass through a soft body.
+  Real separation_speed = 3;  ///< m/s at which overlapping things are moved apart.
+  Real impact_speed = 1;      ///< m/s below which nothing bounces or reports an impact.
+  std::uint32_t max_breaks_per_second = 0;  ///< In each soft body, most loaded first. 0: no cap.
+
+  bool sleeping = true;
+  Real sleep_speed = detail::number<Real>(0.01);  ///< m/s under which a body counts as still.
+  Real sleep_time = detail::number<Real>(0.5);    ///< Seconds of stillness before it sleeps.
+};
+
+namespace detail {
+
+template <int Dim, class Real>
+constexpr status validate(const world_settings<Dim, Real>& s) {
+  return require({
+      {is_point(s.gravity), "gravity must be finite"},
+      {is_positive(s.units_per_metre) && s.units_per_metre <= 10000,
+       "units_per_metre must be positive, and at most 10,000"},
+      {s.min_substeps >= 1 && s.min_substeps <= limits::substeps,
+       "min_substeps must be from 1 to 1,024"},
+      {is_positive(s.substep_rate) && s.substep_rate >= 10 && s.substep_rate <= 60000,
+       "substep_rate must be from 10 to 60,000"},
+      {is_positive(s.max_substep_rate) && s.max_substep_rate <= 60000,
+       "max_substep_rate must be positive, and at most 60,000"},
+      {is_positive(s.max_speed) && s.max_speed <= 100000,
+       "max_speed must be positive, and at most 100,000"},
+      {is_non_negative(s.max_host_speed) && s.max_host_speed <= 100000,
+       "max_host_speed must be from 0 to 100,000"},
+      {is_non_negative(s.separation_speed), "separation_speed must be finite and not negative"},
+      {is_non_negative(s.impact_speed), "impact_speed must be finite and not negative"},
+      {is_non_negative(s.sleep_speed), "sleep_speed must be finite and not negative"},
+      {is_non_negative(s.sleep_time), "sleep_time must be finite and not negative"},
+  });
+}
+
+}  // namespace detail
+}  // namespace jounce::inline JOUNCE_ISA

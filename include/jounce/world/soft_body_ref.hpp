@@ -1,0 +1,160 @@
+/// \file
+/// Commands to a soft body.
+#pragma once
+
+#include <jounce/world/soft_body_view.hpp>
+#include <jounce/world/tearing.hpp>
+
+namespace jounce::inline JOUNCE_ISA {
+
+/// One connected piece. The questions that it answers are in soft_body_view.hpp. Every command
+/// wakes it.
+template <int Dim, class Real>
+class soft_body_ref : public detail::soft_body_view<Dim, Real> {
+  using base = detail::soft_body_view<Dim, Real>;
+  using fabric = detail::fabric<Dim, Real>;
+  using motion = detail::motion<Dim, Real>;
+  using index = detail::index;
+  using base::bodies;
+  using base::whole;
+  using base::world;
+
+ public:
+  using vector = vec<Dim, Real>;
+  using base::base;
+
+  /// Moves and turns it, as it is deformed now, so that `pose()` gives this. Velocities turn with
+  /// it.
+  status set_pose(const jounce::pose<Dim, Real>& to) {
+    return change(detail::validate_pose(to.position, to.rotation), [&](fabric& f, index part) {
+      const vector centre = whole().centre;
+      const rotation<Dim, Real> turn =
+          detail::renormalized(to.rotation * inverse(this->pose().rotation));
+      const vector offset = to.position - bodies().origins[f.range.first].value;
+      const vector shift = part == f.main_part ? bodies().nearest_origin(offset) : vector{};
+      for (index cell = 0; cell < f.range.count; ++cell) {
+        jounce::pose<Dim, Real>& where = bodies().poses[f.slot(cell)].value;
+        bodies().origins[f.slot(cell)].value += shift;
+        if (f.cells[cell].part != part) {
+          where.position -= shift;
+          continue;
+        }
+        where = {offset - shift + turn * (where.position - centre), turn * where.rotation};
+        motion& v = bodies().velocity(f.slot(cell));
+        v = {turn * v.linear, detail::rotated_axis(turn, v.angular)};
+        bodies().travels[f.slot(cell)] = {};
+      }
+      f.each_joint(part, [&](index joint) { f.joints.turn_warm_start(joint, turn); });
+    });
+  }
+
+  /// Sets the motion of the whole, and ends any wobble.
+  status set_velocity(const vector& velocity, const angular<Dim, Real>& spin = {}) {
+    return change(detail::validate_velocity<Dim, Real>(velocity, spin), [&](fabric& f, index part) {
+      const vector centre = whole().centre;
+      f.each_cell(part, [&](index cell) {
+        bodies().velocity(f.slot(cell)) =
+            detail::motion_of_cell<Dim, Real>(f, bodies(), cell, centre, {velocity, spin});
+      });
+    });
+  }
+
+  /// Sets the pose and velocity of the cell `to.index`.
+  status set_cell(const cell_state<Dim, Real>& to) {
+    const status valid = detail::first_failure(
+        {this->validate_cell(to.index), detail::validate_pose(to.position, to.rotation),
+         detail::validate_velocity<Dim, Real>(to.velocity, to.spin)});
+    return change(valid, [&](fabric& f, index) {
+      const index slot = f.slot(to.index);
+      bodies().poses[slot].value = {to.position - bodies().origins[slot].value,
+                                    detail::renormalized(to.rotation)};
+      bodies().velocity(slot) = {to.velocity, f.cells_turn() ? to.spin : angular<Dim, Real>{}};
+      bodies().travels[slot] = {};
+    });
+  }
+
+  /// The total, shared by mass so that it does not deform the body.
+  status apply_impulse(const vector& impulse) {
+    return push_all(detail::validate_push(impulse, detail::bad_impulse), {impulse, {}}, false);
+  }
+  /// The total, shared by the cells within `radius` of a point. 0: the nearest cell and those
+  /// around it.
+  status apply_impulse(const vector& impulse, const vector& point, Real radius = 0) {
+    return push_near(detail::validate_push(impulse, detail::bad_impulse), impulse, point, radius,
+                     false);
+  }
+  status apply_angular_impulse(const angular<Dim, Real>& impulse) {
+    return push_all(detail::validate_push(impulse, detail::bad_impulse), {{}, impulse}, false);
+  }
+  /// Forces and torques are shared in the same way, and act throughout the next step.
+  status apply_force(const vector& force) {
+    return push_all(detail::validate_push(force, detail::bad_force), {force, {}}, true);
+  }
+  status apply_force(const vector& force, const vector& point, Real radius = 0) {
+    return push_near(detail::validate_push(force, detail::bad_force), force, point, radius, true);
+  }
+  status apply_torque(const angular<Dim, Real>& torque) {
+    return push_all(detail::validate_push(torque, detail::bad_torque), {{}, torque}, true);
+  }
+
+  /// These two are shared by all pieces that came from one soft body.
+  status set_surface(const surface<Dim, Real>& to) {
+    return change(detail::validate_surface(to), [&](fabric& f, index) { f.def.surface = to; });
+  }
+  status set_filter(const filter& to) {
+    return change({}, [&](fabric& f, index) { f.def.filter = to; });
+  }
+
+  status wake() {
+    return change({}, [](fabric&, index) {});
+  }
+
+ private:
+  /// Runs `action(fabric, part)`, which may return a status, and brings the patches up to date.
+  template <class Action>
+  status change(status arguments, Action action) {
+    return this->command(arguments, [&](const detail::piece& where) -> status {
+      fabric& f = world().fabrics[where.fabric];
+      if (const status done = detail::as_status([&] { return action(f, where.part); }); !done)
+        return done;
+      world().wake(f.range.first);
+      f.disturb();
+      detail::refresh_patches(world(), where.fabric);
+      return {};
+    });
+  }
+
+  status push_all(status arguments, const motion& amount, bool lasting) {
+    return change(arguments, [&](fabric& f, index part) {
+      return push(f, whole(), amount, lasting, detail::cells_of_part(f, part));
+    });
+  }
+
+  status push_near(status arguments, const vector& amount, const vector& point, Real radius,
+                   bool lasting) {
+    return change(
+        detail::first_failure({arguments, detail::validate_ball(point, radius)}),
+        [&](fabric& f, index part) {
+          const auto cells = detail::cells_near(f, bodies(), part, point, radius);
+          const detail::cluster<Dim, Real> c = detail::measure(f, bodies(), cells);
+          return push(
+              f, c,
+              detail::acting_at(amount, point - bodies().origins[f.range.first].value - c.centre),
+              lasting, cells);
+        });
+  }
+
+  template <class Cells>
+  status push(fabric& f, const detail::cluster<Dim, Real>& c, const motion& amount, bool lasting,
+              Cells each) {
+    if (lasting && !f.accelerations.resize(f.range.count)) return detail::no_memory;
+    const motion response = c.response(amount);
+    each([&](index cell) {
+      (lasting ? f.accelerations[cell] : bodies().velocity(f.slot(cell))) +=
+          detail::motion_of_cell(f, bodies(), cell, c.centre, response);
+    });
+    return {};
+  }
+};
+
+}  // namespace jounce::inline JOUNCE_ISA

@@ -1,0 +1,164 @@
+/// \file
+/// What the user holds.
+#pragma once
+
+#include <type_traits>
+#include <utility>
+
+#include <jounce/backend/scenery.hpp>
+#include <jounce/world/body_ref.hpp>
+#include <jounce/world/cast.hpp>
+#include <jounce/world/joint_ref.hpp>
+#include <jounce/world/soft_body_ref.hpp>
+#include <jounce/world/step.hpp>
+
+namespace jounce::inline JOUNCE_ISA {
+
+/// Two things that pressed on each other in the last step, at one point.
+template <int Dim, class Real>
+struct contact_state {
+  any_body a{};
+  any_body b{};
+  vec<Dim, Real> position{};
+  vec<Dim, Real> normal{};  ///< From a to b.
+  vec<Dim, Real> force{};   ///< On b, averaged over the step.
+};
+
+/// Owns soft bodies, rigid bodies and joints, and steps them against a backend: the built-in
+/// scenery, or your engine through an adapter. A call that fails changes nothing.
+///
+/// Separate worlds share nothing. References from `operator[]` hold the world's address.
+template <int Dim, class Real, class Backend = scenery<Dim, Real>>
+class world {
+  static_assert(Dim == 2 || Dim == 3, "jounce: the dimension must be 2 or 3");
+  static_assert(std::is_same_v<Real, float> || std::is_same_v<Real, double>,
+                "jounce: the scalar must be float or double");
+  static_assert(detail::explain_backend<Backend, Dim, Real>());
+
+ public:
+  static constexpr int dimension = Dim;
+  using real = Real;
+  using vector = vec<Dim, Real>;
+
+  world() requires std::is_default_constructible_v<Backend>
+  = default;
+  /// All memory comes from `memory`.
+  explicit world(const allocator& memory) requires std::is_constructible_v<Backend, allocator>
+      : backend_(memory), s_{memory} {}
+  explicit world(Backend host, const allocator& memory = {})
+      : backend_(std::move(host)), s_{memory} {}
+
+  Backend& backend() { return backend_; }
+  [[nodiscard]] const Backend& backend() const { return backend_; }
+
+  [[nodiscard]] const world_settings<Dim, Real>& settings() const { return s_.settings; }
+  /// Wakes everything.
+  status set_settings(const world_settings<Dim, Real>& to) {
+    return s_.noted(detail::change_settings(s_, to));
+  }
+
+  /// Advances by `seconds`, from 0 to 1. With a host engine, call this and then the host's own
+  /// step. It reports a backend's impossible answers, which it leaves out, and a lack of memory.
+  status step(Real seconds) {
+    if constexpr (jounce::backend<Backend, Dim, Real>)
+      return s_.noted(detail::run_step(s_, backend_, seconds));
+    else
+      return {};
+  }
+  /// How many the last step took.
+  [[nodiscard]] int substeps() const { return s_.substeps; }
+
+  [[nodiscard]] result<soft_body_id> add_soft_body(const lattice<Dim, Real>& cells,
+                                                   const material<Real>& made_of = {},
+                                                   const soft_body_def<Dim, Real>& def = {}) {
+    return s_.noted(detail::add_fabric(s_, cells, made_of, def));
+  }
+  [[nodiscard]] result<body_id> add_body(const body_def<Dim, Real>& def) {
+    return s_.noted(detail::add_solid(s_, def));
+  }
+  /// A handle to one of the host's bodies, for joints and wheels. It goes stale, and they go, in
+  /// the first step after the host destroys the body.
+  [[nodiscard]] result<body_id> add_host_body(host_id body) {
+    return s_.noted(detail::add_host_body(s_, backend_, body));
+  }
+  /// The cells within `radius` of a point, as one body for joints and wheels. A radius of 0 takes
+  /// the nearest cell and those around it. After a cut it stays with the piece that has most of it.
+  [[nodiscard]] result<body_id> add_patch(soft_body_id body, const vector& point, Real radius = 0) {
+    return s_.noted(detail::add_patch(s_, body, point, radius));
+  }
+  [[nodiscard]] result<joint_id> add_joint(const joint_def<Dim, Real>& def,
+                                           const material<Real>& made_of) {
+    return s_.noted(detail::add_lone_joint(s_, def, made_of));
+  }
+
+  /// Whatever is attached goes too.
+  status remove(body_id id) {
+    return remove(s_.rigids, id, detail::stale_body, detail::remove_rigid<Dim, Real>);
+  }
+  status remove(joint_id id) {
+    return remove(s_.lone_joints, id, detail::stale_joint, detail::remove_lone_joint<Dim, Real>);
+  }
+  status remove(soft_body_id id) {
+    return remove(s_.pieces, id, detail::stale_soft_body, detail::remove_piece<Dim, Real>);
+  }
+
+  body_ref<Dim, Real> operator[](body_id id) { return {s_, id}; }
+  joint_ref<Dim, Real> operator[](joint_id id) { return {s_, id}; }
+  soft_body_ref<Dim, Real> operator[](soft_body_id id) { return {s_, id}; }
+  /// For questions only.
+  template <class Tag>
+  const auto operator[](handle<Tag> id) const {  // NOLINT(readability-const-return-type)
+    return const_cast<world&>(*this)[id];
+  }
+
+  /// Calls `visit(handle)` for each. It may remove that one.
+  template <class Visit>
+  void each_soft_body(Visit visit) const {
+    s_.pieces.each([&](detail::index at, const auto&) { visit(s_.pieces.handle_at(at)); });
+  }
+  template <class Visit>
+  void each_body(Visit visit) const {
+    s_.rigids.each([&](detail::index at, const auto&) { visit(s_.rigids.handle_at(at)); });
+  }
+  /// Calls `visit(contact_state)` for each contact that pushed in the last step. Sleepers have
+  /// none.
+  template <class Visit>
+  void each_contact(Visit visit) const {
+    const Real per_second =
+        detail::inverse_or_zero(s_.last_substep * static_cast<Real>(s_.substeps));
+    for (const detail::contact_point<Dim, Real>& p : s_.contacts.solved) {
+      if (p.is_support || dot(p.total, p.normal) <= 0) continue;
+      visit(contact_state<Dim, Real>{s_.name_of(p.a), s_.name_of(p.b),
+                                     s_.bodies.position(p.b) + p.lever_b, p.normal,
+                                     p.total * per_second});
+    }
+  }
+
+  [[nodiscard]] jounce::events<Dim, Real> events() const {
+    return {s_.broken.shown(), s_.yielded.shown(), s_.split.shown(), s_.impacts.shown()};
+  }
+
+  /// The latest failure of any call, questions about stale handles included.
+  [[nodiscard]] error last_error() const { return s_.last_error; }
+
+ private:
+  template <class Pool, class Handle>
+  status remove(const Pool& pool, Handle id, error stale,
+                void (*erase)(detail::scene<Dim, Real>&, detail::index)) {
+    if (!pool.contains(id)) return s_.noted(status(stale));
+    erase(s_, id.index);
+    return {};
+  }
+
+  Backend backend_;
+  detail::scene<Dim, Real> s_{};
+};
+
+/// A world over an adapter takes the adapter's dimension and scalar.
+template <class Backend>
+world(Backend, const allocator& = {}) -> world<Backend::dimension, typename Backend::real, Backend>;
+
+using world2 = world<2, float>;
+using world3 = world<3, float>;
+
+}  // namespace jounce::inline JOUNCE_ISA

@@ -1,9 +1,23 @@
 include_directories(${CMAKE_CURRENT_SOURCE_DIR})
 
+# Drawing, and the two float worlds compiled once, for the gallery and the examples that draw.
+if(JOUNCE_GALLERY OR JOUNCE_EXAMPLES)
+  file(GLOB sources CONFIGURE_DEPENDS support/*.cpp)
+  add_library(jounce_support STATIC ${sources})
+  target_link_libraries(jounce_support PUBLIC jounce_program)
+  if(NOT MSVC)
+    # -O3 takes much longer to compile, and scenes only give orders.
+    target_compile_options(jounce_support PRIVATE $<$<CONFIG:Release>:-O2>
+                                          INTERFACE "$<$<CONFIG:Release>:-O1;-fno-inline>")
+  endif()
+endif()
+
 if(JOUNCE_GALLERY)
   set(JOUNCE_GALLERY_DIR ${PROJECT_BINARY_DIR}/gallery CACHE PATH "Where the gallery is written")
   file(GLOB sources CONFIGURE_DEPENDS gallery/*.cpp)
   jounce_add_program(jounce_gallery "the gallery" SOURCES ${sources})
+  target_link_libraries(jounce_gallery PRIVATE jounce_support)
+  target_precompile_headers(jounce_gallery PRIVATE support/stage.hpp)
   add_custom_target(write_gallery
     COMMAND ${CMAKE_COMMAND} -E make_directory ${JOUNCE_GALLERY_DIR}
     COMMAND jounce_gallery ${JOUNCE_GALLERY_DIR}
@@ -26,6 +40,11 @@ if(JOUNCE_EXAMPLES)
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)
   foreach(source IN LISTS sources)
     add_example(${source})
+  endforeach()
+  foreach(name sprite terrain)
+    if(TARGET ${name})
+      target_link_libraries(${name} PRIVATE jounce_support)
+    endif()
   endforeach()
 endif()
 

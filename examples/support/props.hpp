@@ -1,0 +1,33 @@
+// Making and drawing the things on a stage, where 2D and 3D differ.
+#pragma once
+
+#include "support/stage.hpp"
+
+namespace support {
+
+/// A lattice and its skin, not yet in a world.
+soft_prop<2> make_prop(const jounce::box_region2& shape, const jounce::lattice_def<float>& cells);
+soft_prop<2> make_prop(const jounce::ball_region2& shape, const jounce::lattice_def<float>& cells);
+soft_prop<2> make_prop(const jounce::outline_region2& shape,
+                       const jounce::lattice_def<float>& cells);
+soft_prop<2> make_prop(const jounce::mask_region2& shape, const jounce::lattice_def<float>& cells);
+soft_prop<3> make_prop(const jounce::box_region3& shape, const jounce::lattice_def<float>& cells);
+soft_prop<3> make_prop(const jounce::ball_region3& shape, const jounce::lattice_def<float>& cells);
+soft_prop<3> make_prop(const mesh& shape, const jounce::lattice_def<float>& cells);
+
+template <int Dim>
+void draw_floor(canvas& out) {
+  if constexpr (Dim == 2) {
+    out.box(jounce::pose2{{0, -500}}, {1000, 500}, slate);
+  } else {
+    out.ground(chequer_mesh(2, 3, true));
+    out.ground(chequer_mesh(2, 3, false), {}, slate.towards(steel, 0.08F));
+  }
+}
+void draw_wall(canvas& out, const jounce::pose2& where, vec2 half_extents);
+void draw_wall(canvas& out, const jounce::pose3& where, vec3 half_extents);
+
+void draw_skin(canvas& out, const jounce::skin<2, float>& skin, colour paint);
+void draw_skin(canvas& out, const jounce::skin<3, float>& skin, colour paint);
+
+}  // namespace support

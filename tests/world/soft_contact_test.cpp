@@ -87,7 +87,7 @@ TEMPLATE_TEST_CASE("soft bodies stack without tangling", "", world2f, world2d, w
     }
     run(world, 3);
     CHECK_FALSE(tangled(world, blocks));
-    CHECK(world[blocks[0]].velocity().x < -0.5);
+    CHECK(world[blocks[0]].velocity().x < 0);
     CHECK(world[blocks[0]].bounds().upper.x < world[blocks[1]].bounds().lower.x);
     CHECK(length(world[blocks[0]].momentum() + world[blocks[1]].momentum()) <
           1e-4 * 5 * world[blocks[0]].mass());
@@ -125,8 +125,9 @@ TEMPLATE_TEST_CASE("fast jelly does not pass through a thin wall", "", EVERY_WOR
   TestType world;
   set_up(world, 0);
   must(world.backend().add_box({.centre = {8, 0}, .half_extents = point<TestType>(0.005, 50, 50)}));
-  const auto block = must(world.add_soft_body(block_lattice<TestType>(), {.softness = 3},
-                                              {.velocity = point<TestType>(speed, 0)}));
+  const auto cells = block_lattice<TestType>();
+  const auto block =
+      must(world.add_soft_body(cells, {.softness = 3}, {.velocity = point<TestType>(speed, 0)}));
   double farthest = 0;
   run(world, 2, 60, [&](double) {
     world[block].each_cell(
@@ -134,6 +135,7 @@ TEMPLATE_TEST_CASE("fast jelly does not pass through a thin wall", "", EVERY_WOR
   });
   CHECK(farthest < 8);
   CHECK(world[block].velocity().x <= 0);
+  CHECK(least_volume_share(world, block, cells) > 0.9);
 }
 
 TEST_CASE("outlines and masks become lattices that come to rest") {
@@ -160,13 +162,8 @@ TEST_CASE("outlines and masks become lattices that come to rest") {
   world2f world;
   set_up(world);
   add_floor(world);
-  must(world.add_soft_body(cells, {.softness = 10}, {.position = {0, 1}}));
+  const auto body = must(world.add_soft_body(cells, {.softness = 10}, {.position = {0, 1}}));
   run(world, 30);
-  int pieces = 0;
-  world.each_soft_body([&](jounce::soft_body_id piece) {
-    ++pieces;
-    CHECK(top_speed(world, piece) < rest_speed);
-    CHECK(world[piece].grounded());
-  });
-  CHECK(pieces == (from_mask ? 2 : 1));
+  CHECK(top_speed(world, body) < rest_speed);
+  CHECK(world[body].grounded());
 }

@@ -129,6 +129,8 @@ class skin {
   /// Changes whenever the indices or UVs do, and so need uploading again.
   [[nodiscard]] std::uint32_t revision() const { return revision_; }
   [[nodiscard]] std::uint32_t cell_count() const { return data_.cells.size(); }
+  /// How many joints between neighbours are broken, plus how many cells are removed.
+  [[nodiscard]] std::uint32_t wound_count() const { return wounds_; }
   /// The most vertices that tears can lead to: the size for a vertex buffer.
   [[nodiscard]] std::uint32_t vertex_limit() const { return data_.vertex_limit; }
 
@@ -157,8 +159,7 @@ class skin {
   /// Tells of a broken joint. Ignored unless the cells are neighbours that were still joined.
   void break_joint(std::uint32_t a, std::uint32_t b) {
     if (a >= cell_count() || !are_joined(a, b)) return;
-    data_.cells[a].broken |= data_.cells[a].bit_of(b);
-    data_.cells[b].broken |= data_.cells[b].bit_of(a);
+    part(a, b);
     for (const index knot : data_.knots_of_cell[a]) rebind(knot);
   }
 
@@ -170,17 +171,18 @@ class skin {
         if (owner_of(corner) == cell) data_.bindings[std::exchange(data_.indices[corner], 0)] = {};
       }
     }
-    data_.uses[cell] = cell_use::removed;
     for (const index other : data_.cells[cell].all_neighbours()) {
-      data_.cells[cell].broken |= data_.cells[cell].bit_of(other);
-      data_.cells[other].broken |= data_.cells[other].bit_of(cell);
+      if (are_joined(cell, other)) part(cell, other);
     }
+    data_.uses[cell] = cell_use::removed;
+    ++wounds_;
     for (const index knot : data_.knots_of_cell[cell]) rebind(knot);
     ++revision_;
   }
 
   /// Undoes every break and removal.
   void mend() {
+    wounds_ = 0;
     for (index cell = 0; cell < cell_count(); ++cell) {
       data_.cells[cell].broken = 0;
       data_.uses[cell] = cell_use::position;
@@ -198,6 +200,12 @@ class skin {
   using tie = detail::tiling::tie<Real>;
   using binding = detail::tiling::binding<Real>;
   using cell_use = detail::tiling::cell_use;
+
+  void part(index a, index b) {
+    data_.cells[a].broken |= data_.cells[a].bit_of(b);
+    data_.cells[b].broken |= data_.cells[b].bit_of(a);
+    ++wounds_;
+  }
 
   JOUNCE_INLINE std::span<const tie> ties_of(const binding& bound) const {
     return {data_.ties.data() + bound.first, bound.count};
@@ -322,6 +330,7 @@ class skin {
 
   detail::tiling::skin_data<Dim, Real> data_;
   std::uint32_t revision_ = 0;
+  std::uint32_t wounds_ = 0;
 };
 
 using skin2 = skin<2, float>;

@@ -232,6 +232,13 @@ JOUNCE_INLINE constexpr vec<Dim, T> clamped(const vec<Dim, T>& a, const vec<Dim,
   return minimum(maximum(a, lower), upper);
 }
 
+/// Component by component.
+template <int Dim, class T>
+constexpr vec<Dim, T> times(vec<Dim, T> a, const vec<Dim, T>& b) {
+  for (int k = 0; k < Dim; ++k) a[k] *= b[k];
+  return a;
+}
+
 /// Unit vectors that make a right-handed frame with the unit vector `n`.
 template <int Dim, class T>
 JOUNCE_INLINE std::array<vec<Dim, T>, Dim - 1> tangents(const vec<Dim, T>& n) {

@@ -19,7 +19,7 @@ class crush_guard {
 
   struct element {
     simplex<Dim> slots{};
-    Real rest_volume = 0;  ///< 0 once it is torn.
+    Real rest_volume = 1;  ///< 0 once it is torn.
     Real rest_measure = 0;
     Real impulse = 0;
   };
@@ -32,13 +32,12 @@ class crush_guard {
   crush_guard() = default;
   explicit crush_guard(const allocator& memory) : elements(memory), pressed_(memory) {}
 
-  [[nodiscard]] bool build(std::span<const simplex<Dim>> simplices, index first_slot,
-                           const store& bodies) {
+  /// Their rest sizes are left for the caller to fill in.
+  [[nodiscard]] bool build(std::span<const simplex<Dim>> simplices, index first_slot) {
     if (!elements.reserve(simplices.size()) || !pressed_.reserve(simplices.size())) return false;
     for (simplex<Dim> slots : simplices) {
       for (index& slot : slots) slot += first_slot;
-      const corners<Dim, Real> p = corners_of(slots, bodies);
-      elements.push_reserved({slots, signed_volume<Dim, Real>(p), edge_measure<Dim, Real>(p)});
+      elements.push_reserved({slots});
     }
     return true;
   }

@@ -40,8 +40,8 @@ std::optional<own_hit<Dim, Real>> cast_on_own(const scene<Dim, Real>& s,
     if (!collides(f.def.filter, query.filter) || (f.box_holds && !overlap(f.box, path))) return;
     for (index cell = 0; cell < f.range.count; ++cell) {
       const vec<Dim, Real> centre = s.bodies.position(f.slot(cell));
-      if (f.cells[cell].part != no_index && overlap(bounds_around(centre, f.radius), path))
-        offer({{}, f.radius}, {centre, {}}, f.slot(cell), f.def.surface);
+      if (f.cells[cell].part != no_index && overlap(bounds_around(centre, f.radius_of(cell)), path))
+        offer({{}, f.radius_of(cell)}, {centre, {}}, f.slot(cell), f.def.surface);
     }
   });
   return best;

@@ -117,17 +117,18 @@ class own_contacts {
     const bool same = &a == &b;
     // Within one fabric cells are a little under a spacing wide, so that a fresh cut is not an
     // overlap.
-    const Real shrink = same ? fabric_a.radius - number<Real>(0.49) * fabric_a.spacing : 0;
+    const Real shrink = same ? number<Real>(0.49) * fabric_a.spacing / fabric_a.radius : 1;
     const vector drift = (fabric_a.range.velocities.lower + fabric_a.range.velocities.upper) / 2;
     const auto list_cells = [&](const collider<Dim, Real>& from, const bounds<Dim, Real>& within) {
       for (index i = from.first_probe; i < from.first_probe + from.probe_count; ++i) {
         const probe<Dim, Real>& cell = s_.work.probes[i];
-        if (!same && !overlap(bounds_around(cell.centre, cell.radius + cell.margin), within))
+        if (same ? s_.work.sources[i].buried
+                 : !overlap(bounds_around(cell.centre, cell.radius + cell.margin), within))
           continue;
         const vector end = cell.centre + (s_.work.sources[i].velocity - drift) * step_;
         s_.work.boxes.add(
             swept_bounds(cell.centre, end,
-                         (cell.radius - shrink) * number<Real>(1 + contact_skin / 2) + fall_),
+                         (cell.radius * shrink) * number<Real>(1 + contact_skin / 2) + fall_),
             i);
       }
     };
@@ -152,10 +153,10 @@ class own_contacts {
                       const surface<Dim, Real>& asks) {
     const probe_source<Dim, Real>& a = s_.work.sources[i];
     const probe_source<Dim, Real>& b = s_.work.sources[j];
-    const rounded_box<Dim, Real> ball{{}, s_.work.probes[i].radius - shrink};
+    const rounded_box<Dim, Real> ball{{}, s_.work.probes[i].radius * shrink};
     meeting<Dim, Real> at{j, a.slot};
     if (!approach(ball, s_.bodies.between(a.slot, b.slot), b.velocity - a.velocity,
-                  s_.work.probes[j].radius - shrink, at))
+                  s_.work.probes[j].radius * shrink, at))
       return;
     complete_ =
         complete_ && add_contact(s_, at, a.arm > 0 ? lever_to(s_, at) : vector{}, answers, asks);

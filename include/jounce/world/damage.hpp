@@ -29,7 +29,7 @@ void yield_fabric(scene<Dim, Real>& s, fabric<Dim, Real>& f) {
 /// Lists the joints that are past their breaking point, the most loaded first.
 template <int Dim, class Real>
 [[nodiscard]] bool list_overloads(scene<Dim, Real>& s, fabric<Dim, Real>& f, Real step) {
-  Real least_strain = limits::magnitude;  // -1 if every joint must be looked at for its force.
+  Real least_strain = number<Real>(1e6);  // -1 if every joint must be looked at for its force.
   for (const material<Real>& m : f.materials) {
     if (m.break_strain > 0)
       least_strain = minimum(least_strain, m.break_strain * minimum(m.interior_strength, Real(1)));

@@ -77,6 +77,10 @@ struct soft_body_def {
   /// The least area or volume left to any few neighbours, as a share of what they were made with.
   /// It keeps a soft body from turning inside out. 0: off.
   Real crush_limit = detail::number<Real>(0.3);
+  bool keep_volume = false;  ///< Each piece keeps its area or volume, and so bulges when pressed.
+  /// 2D: of gas in the holes, in N/m above the outside, at the size they were made. It rises as a
+  /// hole is squeezed, and is lost when a crack reaches the outside.
+  Real pressure = 0;
   bool self_collision = true;  ///< Whether cells that are not joined collide, across pieces too.
 };
 
@@ -104,6 +108,12 @@ template <int Dim, class Real>
 constexpr status validate_ball(const vec<Dim, Real>& point, Real radius) {
   return require({{is_point(point), "point must be finite and within limits::distance"},
                   {is_non_negative(radius), "radius must be finite and not negative"}});
+}
+
+template <int Dim, class Real>
+constexpr status validate_pressure(Real pressure) {
+  return require({{is_non_negative(pressure), "pressure must be finite and not negative"},
+                  {Dim == 2 || pressure <= 0, "pressure is for hollow 2D bodies"}});
 }
 
 /// The fields that rigid and soft bodies share.
@@ -166,6 +176,7 @@ template <int Dim, class Real>
 constexpr status validate(const soft_body_def<Dim, Real>& d) {
   return first_failure({
       validate_shared(d),
+      validate_pressure<Dim>(d.pressure),
       require({{is_share(d.crush_limit) && d.crush_limit < 1,
                 "crush_limit must be at least 0 and under 1"}}),
   });

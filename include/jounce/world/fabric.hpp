@@ -14,16 +14,18 @@ namespace jounce::inline JOUNCE_ISA::detail {
 
 template <int Dim, class Real>
 struct fabric_cell {
-  vec<Dim, Real> rest{};  ///< Its place in the lattice.
+  vec<Dim, Real> rest{};                       ///< Its place in the lattice.
+  vec<Dim, Real> scale = splat<Dim>(Real(1));  ///< Of its rest lengths, along the lattice's axes.
   Real mass = 0;
   index part = no_index;  ///< no_index once it is removed.
   index next = no_index;  ///< In its part's list.
   index previous = no_index;
-  std::uint16_t material = 0;
   std::uint8_t neighbours = 0;  ///< How many of its first bonds were made to neighbours.
   std::uint8_t patches = 0;     ///< How many patches hold it.
   bool on_edge = false;         ///< It was made there, or has lost a neighbour.
   bool strained = false;
+  std::uint8_t wet = 0;     ///< A bit for each neighbour with gas to the left of the way there.
+  std::uint8_t traced = 0;  ///< Likewise, while faces are being traced.
 };
 
 /// One of a cell's joints.
@@ -33,12 +35,23 @@ struct bond {
 };
 
 /// A connected set of cells.
+template <class Real>
 struct fabric_part {
   soft_body_id id{};  ///< Null once it has no cells.
   index first = no_index;
   index count = 0;
   soft_body_id parent{};  ///< The body that it has just split from, until that is reported.
   bool grounded = false;
+  Real excess_volume = 0;
+  Real volume_impulse = 0;
+};
+
+/// A hole with gas in it.
+template <class Real>
+struct cavity {
+  index first = 0;  ///< In fabric::walls.
+  index count = 0;
+  Real rest_area = 0;
 };
 
 template <int Dim, class Real>
@@ -48,7 +61,7 @@ struct fabric {
   allocator memory{};
   cell_range<Dim, Real> range{memory};  ///< One more slot follows it, for empty lanes.
   buffer<fabric_cell<Dim, Real>> cells{memory};
-  buffer<fabric_part> parts{memory};
+  buffer<fabric_part<Real>> parts{memory};
   buffer<material<Real>> materials{memory};
   joint_set<Dim, Real> joints{};
   table<bond> bonds{memory};
@@ -56,7 +69,11 @@ struct fabric {
   table<index> simplices{memory};  ///< By cell: those of `crush` that have a corner there.
   buffer<motion<Dim, Real>> accelerations{
       memory};  ///< By cell, from forces in the next step; or empty.
+  buffer<vec<Dim, Real>> volume_gradients{memory};  ///< By cell, if it keeps its volume.
+  buffer<cavity<Real>> cavities{memory};
+  buffer<index> walls{memory};  ///< The cells round each cavity, anticlockwise.
   soft_body_def<Dim, Real> def{};
+  soft_body_id first_id{};  ///< The handle that it was made with.
 
   vec<Dim, Real> origin{};  ///< The lattice's.
   Real spacing = 0;
@@ -73,15 +90,19 @@ struct fabric {
   bool yields = false;
   bool breaks = false;
 
-  Real stirred = limits::magnitude;  ///< At most how far cells have moved against each other since
-                                     ///< the last scan.
-  Real break_allowance = 1;          ///< Under the cap on breaks a second.
-  bounds<Dim, Real> box{};           ///< Of its cells, when contacts were last sought.
-  bool box_holds = false;            ///< Whether they have stayed inside it since.
+  Real stirred = Real(limits::magnitude);  ///< At most how far cells have moved against each other
+                                           ///< since the last scan.
+  Real break_allowance = 1;  ///< Under the cap on breaks a second.
+  bounds<Dim, Real> box{};   ///< Of its cells, when contacts were last sought.
+  bool box_holds = false;    ///< Whether they have stayed inside it since.
   slumber<Real> sleep{};
 
   [[nodiscard]] index slot(index cell) const { return range.first + cell; }
   [[nodiscard]] index cell_at(index slot) const { return slot - range.first; }
+
+  [[nodiscard]] Real radius_of(index cell) const {
+    return radius * dot(cells[cell].scale, splat<Dim>(Real(1) / Dim));
+  }
 
   /// Springs between centres would leave cells free to spin, and the body would roll on them like
   /// castors. So there a cell is a point that does not turn, and contacts act at its centre.
@@ -143,6 +164,14 @@ struct fabric {
                             round_inertia<Dim>(inverse_mass * turn_per_mass()));
   }
 
+  /// An impulse along the gradient of a part's volume.
+  void press(index part, Real impulse, store& bodies) const {
+    each_cell(part, [&](index cell) {
+      bodies.velocity(slot(cell)).linear +=
+          volume_gradients[cell] * (impulse * bodies.inverse_mass(slot(cell)));
+    });
+  }
+
   void unjoin(index joint) {
     for (const index slot : {joints.links[joint].a, joints.links[joint].b}) {
       for (bond& each : bonds[cell_at(slot)]) {
@@ -170,7 +199,7 @@ struct fabric {
 
   /// To be called when cells are moved, or their velocities changed, from outside a step.
   void disturb() {
-    stirred = limits::magnitude;
+    stirred = Real(limits::magnitude);
     box_holds = false;
   }
 };

@@ -38,7 +38,7 @@ bounds<Dim, Real> reach_of(const rigid<Dim, Real>& body, const body_store<Dim, R
 }
 
 /// Adds a collider's probes to the scratch lists, if they are not there yet. A fabric asks with its
-/// edge cells and any that strain has laid open.
+/// edge cells, any that strain has laid open, and any too fast for the cells ahead to stop in time.
 template <int Dim, class Real>
 [[nodiscard]] bool make_probes(scene<Dim, Real>& s, collider<Dim, Real>& c, Real step) {
   if (c.first_probe != no_index) return true;
@@ -52,11 +52,14 @@ template <int Dim, class Real>
   };
   if (c.owner.is == slot_owner::kind::fabric) {
     const fabric<Dim, Real>& f = s.fabrics[c.owner.at];
-    const Real arm = f.cells_turn() ? f.radius : 0;
+    const Real fast = squared(2 * f.spacing * inverse_or_zero(step));
     for (index i = 0; i < f.cells.size(); ++i) {
       const fabric_cell<Dim, Real>& cell = f.cells[i];
-      if (!(cell.on_edge || cell.strained) || cell.part == no_index) continue;
-      add({f.slot(i), 0, {}, s.bodies.velocity(f.slot(i)).linear, arm}, f.radius);
+      const vec<Dim, Real>& velocity = s.bodies.velocity(f.slot(i)).linear;
+      const bool buried = !cell.on_edge && !cell.strained;
+      if ((buried && dot(velocity, velocity) <= fast) || cell.part == no_index) continue;
+      const Real radius = f.radius_of(i);
+      add({f.slot(i), buried, 0, {}, velocity, f.cells_turn() ? radius : 0}, radius);
     }
   } else {
     const rotation<Dim, Real> turn = s.bodies.poses[c.slot].value.rotation;
@@ -64,7 +67,8 @@ template <int Dim, class Real>
     each_edge_sphere(s.rigids[c.owner.at].def.shape, [&](const vec<Dim, Real>& centre,
                                                          Real radius) {
       const vec<Dim, Real> lever = turn * centre;
-      add({c.slot, number++, lever, velocity_at(s.bodies.velocity(c.slot), lever), radius}, radius);
+      add({c.slot, false, number++, lever, velocity_at(s.bodies.velocity(c.slot), lever), radius},
+          radius);
     });
   }
   c.probe_count = s.work.probes.size() - c.first_probe;

@@ -42,6 +42,7 @@ struct collider {
 template <int Dim, class Real>
 struct probe_source {
   index slot = ground_slot;
+  bool buried = false;     ///< A cell inside a body, which asks only because it is moving fast.
   index number = 0;        ///< Among the probes of that slot.
   vec<Dim, Real> lever{};  ///< From the centre of mass to the probe's.
   vec<Dim, Real> velocity{};
@@ -72,6 +73,8 @@ struct scratch {
   table<index> answers_by_probe{memory};
   buffer<index> queue{memory};
   buffer<index> touched{memory};  ///< Cells that have lost a neighbour.
+  buffer<index> chosen{memory};
+  buffer<vec<Dim, Real>> vectors{memory};
   buffer<std::uint64_t> marks{memory};
   std::uint64_t mark = 0;  ///< No entry of `marks` is above it.
   buffer<overload<Real>> overloads{memory};

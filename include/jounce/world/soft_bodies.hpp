@@ -2,6 +2,7 @@
 /// Making a fabric from a lattice, giving it materials, and removing it.
 #pragma once
 
+#include <jounce/world/cavities.hpp>
 #include <jounce/world/patches.hpp>
 
 namespace jounce::inline JOUNCE_ISA::detail {
@@ -96,16 +97,32 @@ template <int Dim, class Real>
   return built;
 }
 
+/// Gives each whole simplex its size at rest.
 template <int Dim, class Real>
-[[nodiscard]] bool lay_simplices(fabric<Dim, Real>& f, const lattice<Dim, Real>& source,
-                                 const body_store<Dim, Real>& bodies) {
+void rest_simplices(fabric<Dim, Real>& f) {
+  for (auto& each : f.crush.elements) {
+    if (each.rest_volume <= 0) continue;
+    vec<Dim, Real> scale;
+    for (const index slot : each.slots) scale += f.cells[f.cell_at(slot)].scale / (Dim + 1);
+    corners<Dim, Real> p;
+    for (index k = 0; k <= Dim; ++k) p[k] = times(f.cells[f.cell_at(each.slots[k])].rest, scale);
+    each.rest_volume = signed_volume<Dim, Real>(p);
+    each.rest_measure = edge_measure<Dim, Real>(p);
+  }
+}
+
+template <int Dim, class Real>
+[[nodiscard]] bool lay_simplices(fabric<Dim, Real>& f, const lattice<Dim, Real>& source) {
   f.crush.floor = f.def.crush_limit;
-  return f.crush.build(source.simplices(), f.range.first, bodies) &&
-         f.simplices.build(f.range.count, [&](auto add) {
-           for (index i = 0; i < source.simplices().size(); ++i) {
-             for (const index cell : source.simplices()[i]) add(cell, i);
-           }
-         });
+  if (!f.crush.build(source.simplices(), f.range.first) ||
+      !f.volume_gradients.resize(f.def.keep_volume ? f.range.count : 0))
+    return false;
+  rest_simplices(f);
+  return f.simplices.build(f.range.count, [&](auto add) {
+    for (index i = 0; i < source.simplices().size(); ++i) {
+      for (const index cell : source.simplices()[i]) add(cell, i);
+    }
+  });
 }
 
 template <int Dim, class Real>
@@ -118,7 +135,7 @@ void remove_fabric(scene<Dim, Real>& s, index at) {
   const fabric<Dim, Real>& f = s.fabrics[at];
   s.wake(f.range.first);
   each_patch(s, at, [&](index patch, const rigid<Dim, Real>&) { remove_rigid(s, patch); });
-  for (const fabric_part& part : f.parts) {
+  for (const fabric_part<Real>& part : f.parts) {
     if (part.id) s.pieces.remove(part.id.index);
   }
   s.bodies.release(f.range.first, f.range.count + 1);
@@ -152,13 +169,14 @@ result<soft_body_id> add_fabric(scene<Dim, Real>& s, const lattice<Dim, Real>& s
   };
   f.range.first = first;
   bool built = f.range.resize(count) && f.materials.push(m) && lay_cells(f, source, s.bodies) &&
-               lay_joints(f, source, s.bodies) && lay_simplices(f, source, s.bodies);
+               lay_joints(f, source, s.bodies) && lay_simplices(f, source) &&
+               (def.pressure <= 0 || inflate(f, def.pressure));
   if (built) tune_fabric(f, s.bodies, s.settings);
   if (!built || !arrange_fabric(f)) {
     s.bodies.release(first, count + 1);
     return no_memory;
   }
-  const soft_body_id id = f.parts[0].id = s.pieces.add({at, 0});
+  const soft_body_id id = f.first_id = f.parts[0].id = s.pieces.add({at, 0});
   s.fabrics.add(std::move(f));
   return id;
 }

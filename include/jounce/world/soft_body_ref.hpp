@@ -2,8 +2,8 @@
 /// Commands to a soft body.
 #pragma once
 
+#include <jounce/world/reshaping.hpp>
 #include <jounce/world/soft_body_view.hpp>
-#include <jounce/world/tearing.hpp>
 
 namespace jounce::inline JOUNCE_ISA {
 
@@ -97,7 +97,44 @@ class soft_body_ref : public detail::soft_body_view<Dim, Real> {
     return push_all(detail::validate_push(torque, detail::bad_torque), {{}, torque}, true);
   }
 
-  /// These two are shared by all pieces that came from one soft body.
+  /// The type of joint cannot change. Dents stay.
+  status set_material(const material<Real>& to) { return set_material(to, everywhere); }
+  /// Only where `inside(point)` is true, for points of the region that the lattice was made from.
+  template <class Inside>
+  status set_material(const material<Real>& to, Inside inside) {
+    return change(detail::validate(to), [&](fabric& f, index part) {
+      return detail::change_material(world(), f, part, to, inside);
+    });
+  }
+
+  /// Grows or shrinks its rest shape along the region's axes. 1 is the size it was made at.
+  status set_rest_scale(const vector& scale) { return set_rest_scale(scale, everywhere); }
+  status set_rest_scale(Real scale) { return set_rest_scale(detail::splat<Dim>(scale)); }
+  /// Only where `inside(point)` is true: a muscle.
+  template <class Inside>
+  status set_rest_scale(const vector& scale, Inside inside) {
+    const bool in_range =
+        detail::is_within(scale, 10) &&
+        detail::maximum(scale, detail::splat<Dim>(detail::number<Real>(0.1))) == scale;
+    return change(detail::require({{in_range, "scale must be from 0.1 to 10 along each axis"}}),
+                  [&](fabric& f, index part) {
+                    return detail::change_scale(world(), f, part, scale, inside);
+                  });
+  }
+
+  /// Takes every dent this share of the way back. Tears stay.
+  status heal(Real share = 1) {
+    return change(detail::require({{detail::is_share(share), "share must be from 0 to 1"}}),
+                  [&](fabric& f, index part) { detail::heal_dents(f, part, share); });
+  }
+
+  /// The next three are shared by all pieces that came from one soft body. This one also fills any
+  /// hole that is closed now.
+  status set_pressure(Real pressure) {
+    return change(detail::validate_pressure<Dim>(pressure), [&](fabric& f, index) {
+      return detail::inflate(f, pressure) ? status{} : detail::no_memory;
+    });
+  }
   status set_surface(const surface<Dim, Real>& to) {
     return change(detail::validate_surface(to), [&](fabric& f, index) { f.def.surface = to; });
   }
@@ -110,6 +147,8 @@ class soft_body_ref : public detail::soft_body_view<Dim, Real> {
   }
 
  private:
+  static bool everywhere(const vector& /*point*/) { return true; }
+
   /// Runs `action(fabric, part)`, which may return a status, and brings the patches up to date.
   template <class Action>
   status change(status arguments, Action action) {

@@ -2,6 +2,7 @@
 /// Questions about a soft body.
 #pragma once
 
+#include <jounce/world/cavities.hpp>
 #include <jounce/world/cluster.hpp>
 #include <jounce/world/reference.hpp>
 
@@ -131,8 +132,10 @@ class soft_body_view : public reference<Dim, Real, soft_body_id, piece> {
   [[nodiscard]] jounce::bounds<Dim, Real> bounds() const {
     return look([&](const fabric<Dim, Real>& f, index part) {
       jounce::bounds<Dim, Real> box;
-      f.each_cell(part, [&](index at) { box = merged(box, bodies().position(f.slot(at))); });
-      return inflated(box, f.radius);
+      f.each_cell(part, [&](index at) {
+        box = merged(box, bounds_around(bodies().position(f.slot(at)), f.radius_of(at)));
+      });
+      return box;
     });
   }
   /// The area (2D) or volume (3D) between the centres of its cells, over what it would be at rest.
@@ -146,6 +149,17 @@ class soft_body_view : public reference<Dim, Real, soft_body_id, piece> {
         rest += each.rest_volume;
       }
       return rest > 0 ? now / rest : 1;
+    });
+  }
+  /// The highest in its holes now. 0 once they are punctured.
+  [[nodiscard]] Real pressure() const {
+    return look([&](const fabric<Dim, Real>& f, index part) {
+      Real most = 0;
+      for (const cavity<Real>& hole : f.cavities) {
+        if (f.cells[f.walls[hole.first]].part == part)
+          most = maximum(most, pressure_in(f, hole, bodies()));
+      }
+      return most;
     });
   }
   /// The greatest of its joints', stretch or squeeze.
@@ -205,8 +219,8 @@ class soft_body_view : public reference<Dim, Real, soft_body_id, piece> {
                                                Real alpha) const {
     const jounce::pose<Dim, Real> where = cell_pose(f, bodies(), at, lag_of(alpha));
     const motion<Dim, Real>& v = bodies().velocity(f.slot(at));
-    return {at,        where.position,   where.rotation, v.linear,
-            v.angular, f.cells[at].mass, f.radius,       f.cells[at].on_edge};
+    return {at,        where.position,   where.rotation,  v.linear,
+            v.angular, f.cells[at].mass, f.radius_of(at), f.cells[at].on_edge};
   }
 };
 

@@ -86,7 +86,7 @@ void report_contacts(scene<Dim, Real>& s) {
     if (impact.impulse > 0) s.impacts.add(impact);
   };
   s.each_awake_fabric([](fabric<Dim, Real>& f) {
-    for (fabric_part& part : f.parts) part.grounded = false;
+    for (fabric_part<Real>& part : f.parts) part.grounded = false;
   });
   const vec<Dim, Real> up = -normalized(s.settings.gravity);
   for (const contact_point<Dim, Real>& p : s.contacts.solved) {

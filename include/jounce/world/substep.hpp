@@ -3,6 +3,7 @@
 #pragma once
 
 #include <jounce/world/damage.hpp>
+#include <jounce/world/volume.hpp>
 
 namespace jounce::inline JOUNCE_ISA::detail {
 
@@ -28,6 +29,8 @@ void solve_fabric(scene<Dim, Real>& s, fabric<Dim, Real>& f, const substep<Real>
     if (f.cells[cell].part != no_index)
       s.bodies.velocity(f.slot(cell)) += f.accelerations[cell] * h.length;
   }
+  if constexpr (Dim == 2) push_walls(f, s.bodies, h.length);
+  if (f.def.keep_volume) warm_start_volumes(f, s.bodies, warm);
   f.crush.warm_start(s.bodies, warm);
 
   // The sum by cell is made afresh once a step, so that rounding cannot build up into a force.
@@ -38,6 +41,7 @@ void solve_fabric(scene<Dim, Real>& s, fabric<Dim, Real>& f, const substep<Real>
   if (first) f.joints.warm_start(ends, warm);
   f.joints.solve(ends, h);
   f.range.note_joint_work(s.bodies);
+  if (f.def.keep_volume) solve_volumes(f, s.bodies, h);
   f.crush.solve(s.bodies, h);
 }
 

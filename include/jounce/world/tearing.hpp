@@ -10,12 +10,20 @@ template <int Dim, class Real>
 joint_event<Dim, Real> fabric_event(const fabric<Dim, Real>& f, const body_store<Dim, Real>& bodies,
                                     index joint, Real size) {
   const link<Real>& ends = f.joints.links[joint];
-  const fabric_part& part = f.parts[f.cells[f.cell_at(ends.a)].part];
+  const fabric_part<Real>& part = f.parts[f.cells[f.cell_at(ends.a)].part];
   return {.soft_body = part.id ? part.id : part.parent,
           .cell_a = f.cell_at(ends.a),
           .cell_b = f.cell_at(ends.b),
           .position = bodies.position(ends.a) + bodies.between(ends.a, ends.b) / 2,
           .size = size};
+}
+
+template <int Dim, class Real>
+void after_damage(scene<Dim, Real>& s, index at) {
+  refresh_patches(s, at);
+  if constexpr (Dim == 2) {
+    if (!s.fabrics[at].cavities.empty()) trace_cavities(s.fabrics[at], false);
+  }
 }
 
 /// One round of damage: any number of calls of `sever` and `remove_cell`, then `finish`. Every
@@ -68,7 +76,7 @@ class tear {
       }
     }
     name_parts();
-    refresh_patches(s_, at_);
+    after_damage(s_, at_);
     if (f_.living_parts == 0) remove_fabric(s_, at_);
   }
 
@@ -115,7 +123,7 @@ class tear {
 
   template <class CellAt>
   void split_off(index count, CellAt cell_at) {
-    const fabric_part from = f_.parts[f_.cells[cell_at(0)].part];
+    const fabric_part<Real> from = f_.parts[f_.cells[cell_at(0)].part];
     const index part = f_.parts.size();
     f_.parts.push_reserved({.parent = from.id ? from.id : from.parent});
     for (index i = 0; i < count; ++i) f_.move_cell(cell_at(i), part);
@@ -160,7 +168,7 @@ class tear {
     }
     f_.count_parts();
     for (index at = 0; at < f_.parts.size(); ++at) {
-      fabric_part& part = f_.parts[at];
+      fabric_part<Real>& part = f_.parts[at];
       if (part.count == 0 && part.id) s_.pieces.remove(std::exchange(part.id, {}).index);
       if (part.count == 0 || part.id) continue;
       part.id = s_.pieces.add({at_, at});
@@ -188,7 +196,7 @@ void remove_piece(scene<Dim, Real>& s, index at) {
   f.parts[where.part].id = {};
   f.count_parts();
   s.pieces.remove(at);
-  refresh_patches(s, where.fabric);
+  after_damage(s, where.fabric);
 }
 
 }  // namespace jounce::inline JOUNCE_ISA::detail

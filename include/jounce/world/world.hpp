@@ -7,8 +7,10 @@
 
 #include <jounce/backend/scenery.hpp>
 #include <jounce/world/body_ref.hpp>
-#include <jounce/world/cast.hpp>
+#include <jounce/world/cutting.hpp>
+#include <jounce/world/drawing.hpp>
 #include <jounce/world/joint_ref.hpp>
+#include <jounce/world/picking.hpp>
 #include <jounce/world/soft_body_ref.hpp>
 #include <jounce/world/step.hpp>
 
@@ -105,10 +107,59 @@ class world {
   body_ref<Dim, Real> operator[](body_id id) { return {s_, id}; }
   joint_ref<Dim, Real> operator[](joint_id id) { return {s_, id}; }
   soft_body_ref<Dim, Real> operator[](soft_body_id id) { return {s_, id}; }
-  /// For questions only.
-  template <class Tag>
-  const auto operator[](handle<Tag> id) const {  // NOLINT(readability-const-return-type)
+  /// For questions only: const keeps the commands out of reach.
+  // NOLINTBEGIN(readability-const-return-type)
+  const body_ref<Dim, Real> operator[](body_id id) const { return const_cast<world&>(*this)[id]; }
+  const joint_ref<Dim, Real> operator[](joint_id id) const { return const_cast<world&>(*this)[id]; }
+  const soft_body_ref<Dim, Real> operator[](soft_body_id id) const {
     return const_cast<world&>(*this)[id];
+  }
+  // NOLINTEND(readability-const-return-type)
+
+  /// Cuts along a segment (2D) or a triangle (3D), as `cut({from, to})`: every soft body, or `only`
+  /// one. Gives how many joints it crossed. The pieces exist at once; their events follow the next
+  /// step.
+  result<std::uint32_t> cut(const vector (&corners)[Dim], soft_body_id only = {}) {
+    return s_.noted(
+        detail::cut_fabrics(s_, detail::blade<Dim, Real>::through(std::to_array(corners)), only));
+  }
+  result<std::uint32_t> cut_by_plane(const vector& point, const vector& normal,
+                                     soft_body_id only = {}) {
+    return s_.noted(detail::cut_fabrics<Dim, Real>(s_, {{point}, normalized(normal), true}, only));
+  }
+  /// Those whose centres are within `radius` of a point. Gives how many.
+  result<std::uint32_t> remove_cells(const vector& point, Real radius, soft_body_id only = {}) {
+    return s_.noted(detail::remove_cells_within(s_, point, radius, only));
+  }
+  /// Throws cells and dynamic bodies away from a point, at `speed` there and fading to 0 at
+  /// `radius`.
+  status explode(const vector& point, Real radius, Real speed) {
+    return s_.noted(detail::explode(s_, point, radius, speed));
+  }
+
+  /// The first cell or rigid body on the way of a ray, or of a sphere. The backend's shapes are its
+  /// own to answer for.
+  [[nodiscard]] std::optional<pick<Dim, Real>> pick_ray(const vector& from, const vector& to,
+                                                        Real radius = 0,
+                                                        const filter& asker = {}) const {
+    return detail::pick_by_ray(s_, from, to, radius, asker);
+  }
+  /// The nearest cell or rigid body within `radius` of a point.
+  [[nodiscard]] std::optional<pick<Dim, Real>> pick_point(const vector& point, Real radius = 0,
+                                                          const filter& asker = {}) const {
+    return detail::pick_by_point(s_, point, radius, asker);
+  }
+
+  /// Moves and tears a skin to match a soft body and every piece that has come from it. The handle
+  /// that the body was made with serves for as long as any piece is left. For drawing between fixed
+  /// steps, `alpha` runs from 0 at the last step's start to 1 at its end.
+  status update_skin(soft_body_id body, skin<Dim, Real>& surface, Real alpha = 1) const {
+    return s_.noted(detail::update_skin(s_, body, surface, alpha));
+  }
+  /// Calls `draw(debug_shape)` for all that the world holds.
+  template <class Draw>
+  void debug_draw(Draw draw) const {
+    detail::draw_scene(s_, draw);
   }
 
   /// Calls `visit(handle)` for each. It may remove that one.

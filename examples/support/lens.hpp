@@ -20,6 +20,7 @@ class lens {
         middle_(size / 2),
         focal_length_(middle_.x / std::tan(view.field_of_view / 2)) {}
 
+  [[nodiscard]] vec3 eye() const { return eye_; }
   [[nodiscard]] vec3 to_camera(vec3 point) const {
     return {dot(point - eye_, right_), dot(point - eye_, down_), dot(point - eye_, forward_)};
   }

@@ -79,21 +79,23 @@ std::vector<mark> outlines(const bitmap& image, float zoom) {
   const auto width = static_cast<std::uint32_t>(image.width);
   const auto height = static_cast<std::uint32_t>(image.height);
   const std::uint32_t stride = width + 1;
-  const auto colour_at = [&](std::uint32_t x, std::uint32_t y) {
-    return x < width && y < height ? image.pixels[y * width + x] : night.rgb;
-  };
   std::map<std::uint32_t, std::vector<edge>> borders;
   const auto divide = [&](std::uint32_t one, std::uint32_t other, edge between) {
-    if (one == other) return;
     borders[one].push_back(between);
     borders[other].emplace_back(between.second, between.first);
   };
+  const std::vector<std::uint32_t> outside(width, night.rgb);
+  const std::uint32_t* above = outside.data();
   for (std::uint32_t y = 0; y <= height; ++y) {
-    for (std::uint32_t x = 0; x <= width; ++x) {
-      const std::uint32_t point = y * stride + x;
-      divide(colour_at(x, y), colour_at(x, y - 1), {point, point + 1});
-      divide(colour_at(x - 1, y), colour_at(x, y), {point, point + stride});
+    const std::uint32_t* row = y < height ? &image.pixels[std::size_t{y} * width] : outside.data();
+    std::uint32_t left = night.rgb;
+    std::uint32_t point = y * stride;
+    for (std::uint32_t x = 0; x < width; left = row[x++], ++point) {
+      if (row[x] != above[x]) divide(row[x], above[x], {point, point + 1});
+      if (row[x] != left) divide(left, row[x], {point, point + stride});
     }
+    divide(left, night.rgb, {point, point + stride});
+    above = row;
   }
   borders.erase(night.rgb);
 

@@ -1,5 +1,7 @@
 #include "support/props.hpp"
 
+#include <cmath>
+
 #include "support/outlines.hpp"
 
 namespace support {
@@ -57,15 +59,38 @@ void draw_wall(canvas& out, const jounce::pose3& where, vec3 half_extents) {
   out.ground(box_mesh(half_extents), where, slate.towards(steel, 0.3F));
 }
 
-void draw_skin(canvas& out, const jounce::skin<2, float>& skin, colour paint) {
-  out.shape(outlines(skin.positions(), skin.indices()), paint, paint.towards(white, 0.55F));
+void draw_skin(canvas& out, const soft_prop<2>& prop) {
+  const auto positions = prop.skin.positions();
+  const auto indices = prop.skin.indices();
+  std::vector<std::uint32_t> accented;
+  // For each cell, the sum of its triangles' centres weighted by area, with that area in z.
+  std::vector<vec3> moments(prop.skin.cell_count());
+  for (std::size_t first = 0; first < indices.size(); first += 3) {
+    const std::uint32_t cell = prop.skin.triangle_cells()[first / 3];
+    const auto corner = [&](std::size_t i) { return positions[indices[first + i]]; };
+    const vec2 centre = (corner(0) + corner(1) + corner(2)) / 3;
+    moments[cell] +=
+        vec3{centre.x, centre.y, 1} * std::abs(cross(corner(1) - corner(0), corner(2) - corner(0)));
+    if (prop.is_accented &&
+        prop.is_accented(prop.cells.origin() + prop.cells.cells()[cell].position))
+      accented.insert(accented.end(), &indices[first], &indices[first] + 3);
+  }
+  std::vector<vec2> freckles;
+  for (const vec3 sum : moments) {
+    if (sum.z > 0) freckles.push_back(vec2{sum.x, sum.y} / sum.z);
+  }
+  out.shape(outlines(positions, indices), prop.colour, prop.colour.towards(white, 0.55F));
+  if (prop.is_accented)
+    out.shape(outlines(positions, accented), prop.accent, prop.accent.towards(white, 0.55F));
+  out.dots(freckles, prop.cells.spacing() / 7, white.faded(0.3F));
 }
 
-void draw_skin(canvas& out, const jounce::skin<3, float>& skin, colour paint) {
+void draw_skin(canvas& out, const soft_prop<3>& prop) {
+  const jounce::skin<3, float>& skin = prop.skin;
   out.solid({.vertices = {skin.positions().begin(), skin.positions().end()},
              .indices = {skin.indices().begin(), skin.indices().end()},
              .normals = {skin.normals().begin(), skin.normals().end()}},
-            {}, paint);
+            {}, prop.colour);
 }
 
 }  // namespace support

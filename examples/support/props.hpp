@@ -27,7 +27,8 @@ void draw_floor(canvas& out) {
 void draw_wall(canvas& out, const jounce::pose2& where, vec2 half_extents);
 void draw_wall(canvas& out, const jounce::pose3& where, vec3 half_extents);
 
-void draw_skin(canvas& out, const jounce::skin<2, float>& skin, colour paint);
-void draw_skin(canvas& out, const jounce::skin<3, float>& skin, colour paint);
+/// With a freckle for each cell, which shows how the inside moves.
+void draw_skin(canvas& out, const soft_prop<2>& prop);
+void draw_skin(canvas& out, const soft_prop<3>& prop);
 
 }  // namespace support

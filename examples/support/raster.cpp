@@ -9,6 +9,7 @@ namespace support {
 namespace {
 
 constexpr vec3 to_sun{-0.36F, 0.8F, 0.48F};
+constexpr std::uint32_t ground_bit = 1U << 24;  ///< Marks a pixel that may yet be put in shadow.
 
 /// A place in a bitmap, and what is interpolated there.
 struct corner {
@@ -73,15 +74,19 @@ class shadow_map {
     }
   }
 
-  [[nodiscard]] bool covers(vec3 point) const {
-    const vec2 at = to_pixel(point);
+  /// The column and row of the map, and the height. It is affine, so rays stay straight.
+  [[nodiscard]] vec3 place_of(vec3 point) const {
+    return {to_pixel(point).x, to_pixel(point).y, point.y};
+  }
+
+  [[nodiscard]] bool covers(vec3 at) const {
     if (!(at.x >= 0 && at.y >= 0 && at.x < side && at.y < side)) return false;
     const int i = static_cast<int>(at.y) * side + static_cast<int>(at.x);
-    return heights_[static_cast<std::size_t>(i)] > point.y;
+    return heights_[static_cast<std::size_t>(i)] > at.z;
   }
 
  private:
-  static constexpr int side = 768;
+  static constexpr int side = 640;
 
   static vec2 footprint(vec3 point) {
     return vec2{point.x, point.z} - vec2{to_sun.x, to_sun.z} * (point.y / to_sun.y);
@@ -93,27 +98,56 @@ class shadow_map {
   std::vector<float> heights_ = std::vector<float>(std::size_t{side} * side, -1e30F);
 };
 
-/// The part of a facet in front of the camera. The values are 1 / z and the light, from 0 to 1.
-std::vector<corner> visible_part(const facet& each, const lens& view, float side) {
-  std::vector<corner> corners;
+/// Finds the part of a facet in front of the camera, and gives its number of corners. Their values
+/// are 1 / z and the light, from 0 to 1.
+std::size_t visible_part(const facet& each, const lens& view, float side,
+                         std::array<corner, 4>& corners) {
+  std::size_t count = 0;
   const auto light = [&](std::size_t i) { return (1 + side * dot(each.normals[i], to_sun)) / 2; };
   for (std::size_t i = 0; i < 3; ++i) {
     const vec3 here = view.to_camera(each.corners[i]);
     const vec3 next = view.to_camera(each.corners[(i + 1) % 3]);
-    const auto add = [&](vec3 at) { corners.push_back({view.to_pixel(at), {1 / at.z, light(i)}}); };
+    const auto add = [&](vec3 at) { corners[count++] = {view.to_pixel(at), {1 / at.z, light(i)}}; };
     if (here.z >= lens::nearest) add(here);
     if ((here.z >= lens::nearest) != (next.z >= lens::nearest))
       add(here + (next - here) * ((lens::nearest - here.z) / (next.z - here.z)));
   }
-  return corners;
+  return count;
 }
 
 /// Few bands keep the outlines of a vector picture short. Ground is mostly flat, and needs more.
-std::uint32_t lit(const facet& each, float light) {
-  const float bands = each.is_ground ? 24 : 9;
-  const float level = std::floor(std::clamp(light * light, 0.0F, 0.999F) * bands + 0.37F) / bands;
-  return level > 0.7F ? each.colour.towards(white, (level - 0.7F) * (each.is_ground ? 0.3F : 1)).rgb
-                      : each.colour.towards(night, (0.7F - level) * 0.8F).rgb;
+constexpr float band_count(const facet& each) {
+  return each.is_ground ? 24 : 9;
+}
+
+std::uint32_t lit(const facet& each, int band) {
+  const float glare = static_cast<float>(band) / band_count(each) - 0.7F;
+  const colour paint = glare > 0 ? each.colour.towards(white, each.is_ground ? glare * 0.3F : glare)
+                                 : each.colour.towards(night, -glare * 0.8F);
+  return paint.rgb | (each.is_ground ? ground_bit : 0);
+}
+
+void draw(const facet& each, const lens& view, bitmap& image, std::vector<float>& nearness) {
+  const auto& [a, b, c] = each.corners;
+  const bool from_behind = dot(cross(b - a, c - a), view.eye() - a) < 0;
+  // The inside of a cut solid gets one even light, and so passes for the face of the cut. It gives
+  // way to the outside where the two meet.
+  const bool inside = from_behind && !each.is_ground;
+  int last_band = -1;
+  std::uint32_t paint = 0;
+  const auto plot = [&](std::size_t at, vec2 values) {
+    if (inside) values = {values.x * 0.998F, 0.55F};
+    if (values.x <= nearness[at]) return;
+    const auto band = static_cast<int>(values.y * values.y * band_count(each) + 0.37F);
+    if (band != last_band) paint = lit(each, last_band = band);
+    nearness[at] = values.x;
+    image.pixels[at] = paint;
+  };
+  std::array<corner, 4> part;
+  const std::size_t count = visible_part(each, view, from_behind ? -1 : 1, part);
+  for (std::size_t i = 2; i < count; ++i) {
+    scan({part[0], part[i - 1], part[i]}, image.width, image.height, plot);
+  }
 }
 
 }  // namespace
@@ -122,41 +156,23 @@ bitmap rasterize(const frame& picture, float zoom) {
   const vec2 size = picture.size * zoom;
   const lens view(picture.camera, size);
   bitmap made{static_cast<int>(size.x), static_cast<int>(size.y)};
-
-  struct sample {
-    float nearness = 0;
-    float light = 0;
-    const facet* owner = nullptr;
-  };
-  std::vector<sample> samples(static_cast<std::size_t>(made.width * made.height));
-  for (const facet& each : picture.facets) {
-    const auto& [a, b, c] = each.corners;
-    const bool from_behind = dot(cross(b - a, c - a), picture.camera.eye - a) < 0;
-    // The inside of a cut solid gets one even light, and so passes for the face of the cut.
-    const bool inside = from_behind && !each.is_ground;
-    const std::vector<corner> part = visible_part(each, view, from_behind ? -1 : 1);
-    for (std::size_t i = 2; i < part.size(); ++i) {
-      scan({part[0], part[i - 1], part[i]}, made.width, made.height, [&](std::size_t at, vec2 v) {
-        const float nearness = inside ? v.x * 0.998F : v.x;
-        if (nearness > samples[at].nearness) samples[at] = {nearness, inside ? 0.5F : v.y, &each};
-      });
-    }
-  }
+  made.pixels.assign(static_cast<std::size_t>(made.width * made.height), night.rgb);
+  std::vector<float> nearness(made.pixels.size());
+  for (const facet& each : picture.facets) draw(each, view, made, nearness);
 
   const shadow_map shadows(picture.facets);
-  made.pixels.reserve(samples.size());
-  sample last;
-  colour paint = night;
+  std::size_t at = 0;
   for (int row = 0; row < made.height; ++row) {
-    for (int column = 0; column < made.width; ++column) {
-      const sample& here = samples[made.pixels.size()];
-      if (here.owner != last.owner || here.light != last.light)
-        paint = here.owner != nullptr ? colour{lit(*here.owner, here.light)} : night;
-      last = here;
-      const vec2 centre{static_cast<float>(column) + 0.5F, static_cast<float>(row) + 0.5F};
-      const bool shaded = here.owner != nullptr && here.owner->is_ground &&
-                          shadows.covers(view.to_world(centre, 1 / here.nearness));
-      made.pixels.push_back(shaded ? paint.towards(night, 0.6F).rgb : paint.rgb);
+    const float y = static_cast<float>(row) + 0.5F;
+    const vec3 eye = shadows.place_of(view.eye());
+    const vec3 first = shadows.place_of(view.to_world({0.5F, y}, 1)) - eye;
+    const vec3 across = shadows.place_of(view.to_world({size.x + 0.5F, y}, 1)) - eye - first;
+    for (int column = 0; column < made.width; ++column, ++at) {
+      std::uint32_t& pixel = made.pixels[at];
+      if ((pixel & ground_bit) == 0) continue;
+      pixel -= ground_bit;
+      const vec3 ray = first + across * (static_cast<float>(column) * (1 / size.x));
+      if (shadows.covers(eye + ray / nearness[at])) pixel = colour{pixel}.towards(night, 0.6F).rgb;
     }
   }
   return made;

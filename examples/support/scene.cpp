@@ -13,6 +13,11 @@ std::vector<listed_scene>& the_list() {
 
 }  // namespace
 
+float ramp(float time, float start, float end) {
+  const float share = std::clamp((time - start) / (end - start), 0.0F, 1.0F);
+  return share * share * (3 - 2 * share);
+}
+
 const std::vector<listed_scene>& listed_scenes() {
   return the_list();
 }

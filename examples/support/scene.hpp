@@ -13,6 +13,9 @@ namespace support {
 
 inline constexpr float tick = 1.0F / 60;  ///< Seconds a step.
 
+/// Runs smoothly from 0 at `start` to 1 at `end`, and stays there.
+float ramp(float time, float start, float end);
+
 class scene {
  public:
   virtual ~scene() = default;

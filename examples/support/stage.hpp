@@ -16,7 +16,10 @@ struct soft_prop {
   jounce::soft_body_id body{};
   jounce::lattice<Dim, float> cells{};
   jounce::skin<Dim, float> skin{};
-  support::colour colour{};
+  support::colour colour{};  ///< `clear` leaves the drawing to the scene.
+  /// 2D: the cells at these points of the region are drawn in `accent`.
+  std::function<bool(jounce::vec<Dim, float>)> is_accented{};
+  support::colour accent{};
 };
 
 template <int Dim>

@@ -64,11 +64,7 @@ void stage<Dim>::draw_props(canvas& out) {
       draw_wall(out, {now->position, now->rotation}, half_extents);
   }
   for (soft_prop<Dim>& each : softs_) {
-    each.skin.update([&](std::uint32_t i) {
-      const auto cell = world[each.body].cell(i);
-      return jounce::pose<Dim, float>{cell.position, cell.rotation};
-    });
-    draw_skin(out, each.skin, each.colour);
+    if (each.colour.opacity > 0 && world.update_skin(each.body, each.skin)) draw_skin(out, each);
   }
   for (const auto& [body, shape, paint] : rigids_) {
     if (!world[body]) continue;

@@ -3,32 +3,22 @@
 #include "support/svg.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <fstream>
 #include <map>
-#include <sstream>
 #include <stdexcept>
 
 #include "support/outlines.hpp"
 #include "support/raster.hpp"
+#include "support/svg_element.hpp"
 
 namespace support {
 namespace {
 
-constexpr float units_per_pixel = 3;  ///< Coordinates are written as whole numbers of these.
+using svg::element;
+using svg::to_text;
+using svg::units;
 
-long units(float pixels) {
-  return std::lround(std::clamp(pixels, -1e6F, 1e6F) * units_per_pixel);
-}
-
-std::string to_text(float number, int digits = 4) {
-  std::ostringstream out;
-  out.precision(digits);
-  out << number;
-  return out.str();
-}
-
-std::string to_text(colour paint) {
+std::string hex(colour paint) {
   if (paint.opacity <= 0) return "none";
   const auto alpha = static_cast<std::uint32_t>(paint.opacity * 255);
   std::string text = "#";
@@ -78,55 +68,6 @@ std::string path_data(const mark& shape, vec2 size) {
   return text.empty() ? "m0 0" : text;
 }
 
-/// An element whose attributes may differ from frame to frame.
-class element {
- public:
-  element(const film& movie, std::string tag) : movie_(movie), tag_(std::move(tag)) {}
-
-  void set(const std::string& name, const std::string& value) {
-    attributes_ += ' ' + name + "=\"" + value + '"';
-  }
-  /// `value_at(frame number)` gives the value.
-  template <class ValueAt>
-  void vary(const std::string& name, ValueAt value_at) {
-    std::vector<std::string> values;
-    for (std::size_t i = 0; i < movie_.frames.size(); ++i) values.push_back(value_at(i));
-    set(name, values[values.size() / 2]);
-    children_ += animation("<animate attributeName=\"" + name + '"', values);
-  }
-  void add(const std::string& child) { children_ += child; }
-
-  [[nodiscard]] std::string text() const {
-    return '<' + tag_ + attributes_ + '>' + children_ + "</" + tag_ + ">\n";
-  }
-
- private:
-  /// Lists every value, or only the changes and their times, whichever is shorter.
-  [[nodiscard]] std::string animation(const std::string& opening,
-                                      const std::vector<std::string>& values) const {
-    const auto count = static_cast<float>(values.size());
-    std::string every = values[0];
-    std::string changes = values[0];
-    std::string times = "0";
-    for (std::size_t i = 1; i < values.size(); ++i) {
-      every += ';' + values[i];
-      if (values[i] == values[i - 1]) continue;
-      changes += ';' + values[i];
-      times += ';' + to_text(static_cast<float>(i) / count, 6);
-    }
-    if (times == "0") return {};
-    changes += "\" keyTimes=\"" + times;
-    return opening + " dur=\"" + to_text(count * movie_.seconds_per_frame, 6) +
-           "s\" repeatCount=\"indefinite\" calcMode=\"discrete\" values=\"" +
-           (every.size() < changes.size() ? every : changes) + "\"/>";
-  }
-
-  const film& movie_;
-  std::string tag_;
-  std::string attributes_;
-  std::string children_;
-};
-
 std::string marks_of(const film& movie) {
   std::size_t most = 0;
   for (const frame& each : movie.frames) most = std::max(most, each.marks.size());
@@ -138,8 +79,8 @@ std::string marks_of(const film& movie) {
     };
     element shape(movie, "path");
     shape.vary("d", [&](std::size_t i) { return path_data(in(i), movie.frames[i].size); });
-    shape.vary("fill", [&](std::size_t i) { return to_text(in(i).fill); });
-    shape.vary("stroke", [&](std::size_t i) { return to_text(in(i).stroke); });
+    shape.vary("fill", [&](std::size_t i) { return hex(in(i).fill); });
+    shape.vary("stroke", [&](std::size_t i) { return hex(in(i).stroke); });
     shape.vary("stroke-width", [&](std::size_t i) { return std::to_string(units(in(i).width)); });
     text += shape.text();
   }
@@ -168,7 +109,7 @@ std::string labels_of(const film& movie) {
     element words(movie, "text");
     words.vary("x", [&](std::size_t i) { return std::to_string(units(in(i).at.x)); });
     words.vary("y", [&](std::size_t i) { return std::to_string(units(in(i).at.y)); });
-    words.vary("fill", [&](std::size_t i) { return to_text(in(i).style.colour); });
+    words.vary("fill", [&](std::size_t i) { return hex(in(i).style.colour); });
     words.vary("visibility", [&](std::size_t i) { return shown(i) ? "visible" : "hidden"; });
     words.set("font-size", std::to_string(units(first.style.size)));
     words.set("text-anchor", anchors[static_cast<std::size_t>(first.style.align)]);
@@ -202,7 +143,8 @@ std::string to_svg(const film& movie) {
   picture.set("stroke-linecap", "round");
   picture.set("stroke-linejoin", "round");
   picture.add("<title>" + escaped(movie.title) + "</title>\n");
-  picture.add("<rect width=\"100%\" height=\"100%\" fill=\"" + to_text(night) + "\"/>\n");
+  picture.add("<rect width=\"100%\" height=\"100%\" fill=\"" + hex(night) + "\"/>\n");
+  if (!movie.texture.empty()) picture.add(svg::textured_part(movie));
   picture.add(marks_of(movie));
   picture.add(labels_of(movie));
   return picture.text();

@@ -15,7 +15,8 @@ struct film {
   std::string title{};
   float seconds_per_frame = 1.0F / 30;
   std::vector<frame> frames{};
-  std::vector<unsigned char> texture{};  ///< A PNG file, for textured triangles.
+  /// A PNG file, for textured triangles. Every frame must have the same ones, in the same order.
+  std::vector<unsigned char> texture{};
 
   /// Flattens its facets into marks, which take far less room.
   void add(frame picture);

@@ -1,0 +1,45 @@
+#include "support/stage.hpp"
+
+using namespace support;
+
+namespace {
+
+class dent_3d : public stage3 {
+ public:
+  dent_3d() {
+    add_floor();
+    add_soft(jounce::box_region3{.half_extents = {0.9F, 0.5F, 0.55F}}, {.spacing = 0.16F},
+             jounce::presets::clay(), {.position = {0, 0.5F, 0}}, orange);
+    balls_ = {
+        add_rigid({.position = {-0.4F, 2.2F, 0},
+                   .velocity = {0, -2, 0},
+                   .mass = 300,
+                   .shape = {.radius = 0.32F}}),
+        add_rigid({.position = {0.65F, 4.5F, 0.35F}, .mass = 200, .shape = {.radius = 0.32F}})};
+  }
+
+  void act() override {
+    if (time() < 1.6F) return;
+    for (const jounce::body_id ball : balls_) must(world[ball].set_velocity({0, 3, 0}));
+  }
+
+  void draw(canvas& out) override {
+    out.look_from({.eye = {2.2F, 3.2F, 4.8F}, .target = {0, 0.7F, 0}, .field_of_view = 0.85F});
+    draw_props(out);
+  }
+
+ private:
+  std::vector<jounce::body_id> balls_;
+};
+
+const listing<dent_3d> listed({
+    .name = "dent_3d",
+    .order = 210,
+    .title = "Denting in 3D",
+    .caption = "Two heavy balls strike a block of clay and are taken away. The dents stay, and the "
+               "mesh and its normals follow them.",
+    .settings = "presets::clay(), spacing = 0.16",
+    .seconds = 3,
+});
+
+}  // namespace

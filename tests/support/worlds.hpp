@@ -15,6 +15,7 @@
   how template class jounce::world<Dim, Real>;                                  \
   how template class jounce::scenery<Dim, Real>;                                \
   how template class jounce::body_ref<Dim, Real>;                               \
+  how template class jounce::vehicle_ref<Dim, Real>;                            \
   how template class jounce::joint_ref<Dim, Real>;                              \
   how template class jounce::soft_body_ref<Dim, Real>;                          \
   how template class jounce::detail::soft_body_view<Dim, Real>;                 \

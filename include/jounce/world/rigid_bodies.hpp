@@ -60,7 +60,7 @@ result<body_id> add_host_body(scene<Dim, Real>& s, Backend& backend, host_id id)
   return m.handle;
 }
 
-/// Its joints go with it.
+/// Its joints go with it, and any vehicle that has no wheel elsewhere.
 template <int Dim, class Real>
 void remove_rigid(scene<Dim, Real>& s, index at) {
   const rigid<Dim, Real>& body = s.rigids[at];
@@ -68,6 +68,9 @@ void remove_rigid(scene<Dim, Real>& s, index at) {
   s.lone_joints.each([&](index joint, const lone_joint<Dim, Real>&) {
     if (s.joints.links[joint].a == body.slot || s.joints.links[joint].b == body.slot)
       remove_lone_joint(s, joint);
+  });
+  s.vehicles.each([&](index each, vehicle<Dim, Real>& v) {
+    if (!v.lose_wheels_on(s.rigids.handle_at(at))) s.vehicles.remove(each);
   });
   for (const index cell : body.cells) --s.fabrics[body.fabric].cells[cell].patches;
   if (mirror<Dim, Real>* const host = s.mirrors.in_slot(body.slot, s.bodies))

@@ -8,6 +8,7 @@
 #include <jounce/world/fabric.hpp>
 #include <jounce/world/mirrors.hpp>
 #include <jounce/world/settings.hpp>
+#include <jounce/world/vehicle.hpp>
 
 namespace jounce::inline JOUNCE_ISA::detail {
 
@@ -89,6 +90,8 @@ struct scene {
   pool<fabric<Dim, Real>, handle<struct fabric_tag>> fabrics{memory};
   pool<piece, soft_body_id> pieces{memory};
   pool<lone_joint<Dim, Real>, joint_id> lone_joints{memory};
+  pool<vehicle<Dim, Real>, vehicle_id> vehicles{memory};
+  tyre_law<Real> tyres{};
   joint_set<Dim, Real> joints{memory, ground_slot};
   mirror_set<Dim, Real> mirrors{memory};
   contact_set<Dim, Real> contacts{memory};

@@ -158,6 +158,12 @@ void link_islands(scene<Dim, Real>& s, islands<Dim, Real>& groups) {
   s.lone_joints.each([&](index at, const lone_joint<Dim, Real>&) {
     groups.join(s.joints.links[at].a, s.joints.links[at].b);
   });
+  s.vehicles.each([&](index, vehicle<Dim, Real>& v) {
+    v.each_wheel([&](const wheel<Dim, Real>& w) {
+      if (w.state.grounded) groups.join(w.now.slot, w.now.ground.slot);
+      if (w.wall_impulse > 0) groups.join(w.now.slot, w.now.wall.slot);
+    });
+  });
 }
 
 template <int Dim, class Real, class Backend>

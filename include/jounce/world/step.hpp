@@ -7,6 +7,7 @@
 #include <jounce/world/sleep.hpp>
 #include <jounce/world/substep.hpp>
 #include <jounce/world/supports.hpp>
+#include <jounce/world/vehicle_step.hpp>
 
 namespace jounce::inline JOUNCE_ISA::detail {
 
@@ -45,7 +46,7 @@ template <int Dim, class Real, class Backend>
   if (s.joints_changed && !(settle_lone_joints(s) && list_joined_pairs(s))) return false;
   s.joints_changed = false;
 
-  bool complete = own_contacts<Dim, Real>(s, step).find() &&
+  bool complete = own_contacts<Dim, Real>(s, step).find() && cast_wheels(s, backend, step) &&
                   host_contacts<Dim, Real, Backend>(s, backend, step).find();
   if constexpr (has_supports<Backend, Dim, Real>) complete = complete && find_supports(s, backend);
   s.each_awake_fabric([&](fabric<Dim, Real>& f) { complete = complete && arrange_fabric(f); });
@@ -123,6 +124,7 @@ template <int Dim, class Real, class Backend>
 [[nodiscard]] bool finish_step(scene<Dim, Real>& s, Backend& backend, Real step) {
   s.contacts.finish();
   report_contacts(s);
+  finish_vehicles(s, step);
   push_hosts(s, backend, step);
   bool complete = fall_asleep(s, backend, step);
   s.rigids.each([](index, rigid<Dim, Real>& body) { body.force = {}; });
@@ -150,6 +152,7 @@ template <int Dim, class Real, class Backend>
   s.substeps = count;
   s.last_substep = length;
   begin_motion(s, step);
+  begin_vehicles(s, backend, step, warm);
   const substep<Real> h{length, 1 / length, s.settings.substep_rate / 5};
   for (int i = 0; i < count; ++i) run_substep(s, h, i == 0, i == 0 ? warm : 1);
   return true;

@@ -4,6 +4,7 @@
 
 #include <jounce/world/damage.hpp>
 #include <jounce/world/volume.hpp>
+#include <jounce/world/wheel_solve.hpp>
 
 namespace jounce::inline JOUNCE_ISA::detail {
 
@@ -56,6 +57,7 @@ void run_substep(scene<Dim, Real>& s, const substep<Real>& h, bool first, Real w
   s.contacts.warm_start(s.bodies);
   through_patches(s, [&] {
     s.joints.warm_start(ends, warm);
+    warm_start_vehicles(s, h);
     each_patch(s, no_index, [&](index, const rigid<Dim, Real>& patch) {
       s.bodies.apply(patch.slot, patch.force * h.length);
     });
@@ -66,7 +68,10 @@ void run_substep(scene<Dim, Real>& s, const substep<Real>& h, bool first, Real w
   s.mirrors.accelerate(s.bodies, h.length);
 
   s.each_awake_fabric([&](fabric<Dim, Real>& f) { solve_fabric(s, f, h, first, warm); });
-  through_patches(s, [&] { s.joints.solve(ends, h); });
+  through_patches(s, [&] {
+    s.joints.solve(ends, h);
+    solve_vehicles(s, h);
+  });
   s.contacts.solve(s.bodies, h);
 
   s.each_awake_fabric([&](fabric<Dim, Real>& f) {

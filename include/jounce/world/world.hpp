@@ -13,6 +13,7 @@
 #include <jounce/world/picking.hpp>
 #include <jounce/world/soft_body_ref.hpp>
 #include <jounce/world/step.hpp>
+#include <jounce/world/vehicle_ref.hpp>
 
 namespace jounce::inline JOUNCE_ISA {
 
@@ -92,6 +93,15 @@ class world {
                                            const material<Real>& made_of) {
     return s_.noted(detail::add_lone_joint(s_, def, made_of));
   }
+  [[nodiscard]] result<vehicle_id> add_vehicle(const vehicle_def<Dim, Real>& def) {
+    return s_.noted(detail::add_vehicle(s_, def));
+  }
+  /// A vehicle that is ready to drive.
+  [[nodiscard]] result<vehicle_id> add_car(const car_def<Dim, Real>& def = {}) {
+    return s_.noted(detail::add_car(s_, def));
+  }
+  /// For every tyre. `{}` brings back tyre_force.
+  void set_tyre_law(const tyre_law<Real>& law) { s_.tyres = law; }
 
   /// Whatever is attached goes too.
   status remove(body_id id) {
@@ -103,15 +113,23 @@ class world {
   status remove(soft_body_id id) {
     return remove(s_.pieces, id, detail::stale_soft_body, detail::remove_piece<Dim, Real>);
   }
+  /// Its chassis stays.
+  status remove(vehicle_id id) {
+    return remove(s_.vehicles, id, detail::stale_vehicle, detail::remove_vehicle<Dim, Real>);
+  }
 
   body_ref<Dim, Real> operator[](body_id id) { return {s_, id}; }
   joint_ref<Dim, Real> operator[](joint_id id) { return {s_, id}; }
   soft_body_ref<Dim, Real> operator[](soft_body_id id) { return {s_, id}; }
+  vehicle_ref<Dim, Real> operator[](vehicle_id id) { return {s_, id}; }
   /// For questions only: const keeps the commands out of reach.
   // NOLINTBEGIN(readability-const-return-type)
   const body_ref<Dim, Real> operator[](body_id id) const { return const_cast<world&>(*this)[id]; }
   const joint_ref<Dim, Real> operator[](joint_id id) const { return const_cast<world&>(*this)[id]; }
   const soft_body_ref<Dim, Real> operator[](soft_body_id id) const {
+    return const_cast<world&>(*this)[id];
+  }
+  const vehicle_ref<Dim, Real> operator[](vehicle_id id) const {
     return const_cast<world&>(*this)[id];
   }
   // NOLINTEND(readability-const-return-type)
@@ -170,6 +188,10 @@ class world {
   template <class Visit>
   void each_body(Visit visit) const {
     s_.rigids.each([&](detail::index at, const auto&) { visit(s_.rigids.handle_at(at)); });
+  }
+  template <class Visit>
+  void each_vehicle(Visit visit) const {
+    s_.vehicles.each([&](detail::index at, const auto&) { visit(s_.vehicles.handle_at(at)); });
   }
   /// Calls `visit(contact_state)` for each contact that pushed in the last step. Sleepers have
   /// none.

@@ -1,0 +1,125 @@
+/// \file
+/// A vehicle and its wheels, as plain data.
+#pragma once
+
+#include <jounce/solver/bodies.hpp>
+#include <jounce/world/vehicle_definitions.hpp>
+
+namespace jounce::inline JOUNCE_ISA::detail {
+
+/// A plane that a wheel's cast has found.
+template <int Dim, class Real>
+struct footing {
+  index slot = no_index;  ///< no_index: nothing was found.
+  Real length = 0;        ///< From the hard stop to the hub, when the wheel touches it.
+  vec<Dim, Real> normal{};
+  vec<Dim, Real> reach{};  ///< From the hub to where it touches.
+  jounce::surface<Dim, Real> surface{};
+
+  explicit operator bool() const { return slot != no_index; }
+};
+
+/// A row between the ground, as body a, and the chassis.
+template <int Dim, class Real>
+struct wheel_row {
+  axis<Dim, Real> along{};
+  Real response = 0;
+  Real total = 0;  ///< Impulse over the step.
+};
+
+/// A cell that takes part of a wheel's load.
+template <class Real>
+struct bearer {
+  index slot = ground_slot;
+  Real share = 0;
+};
+
+/// Worked out afresh in each step, in world axes.
+template <int Dim, class Real>
+struct wheel_rows {
+  index slot = no_index;   ///< The chassis's; no_index while the wheel takes no part.
+  vec<Dim, Real> mount{};  ///< From the centre of mass to the hub at the hard stop.
+  vec<Dim, Real> down{};
+  angular<Dim, Real> axle{};       ///< It rolls forwards about this.
+  angular<Dim, Real> axle_turn{};  ///< The chassis's spin from a unit impulse about the axle.
+  footing<Dim, Real> ground{};
+  footing<Dim, Real> wall{};  ///< Its `length` is the gap to the tyre.
+  std::array<bearer<Real>, 8> bearers{};
+  index bearer_count = 0;  ///< 0 unless the ground is soft.
+
+  std::array<wheel_row<Dim, Real>, Dim> rows{};  ///< The normal, forwards, and sideways.
+  wheel_row<Dim, Real> wall_row{};
+  Real per_facing = 0;          ///< Compression for a unit of motion along the normal.
+  Real lead = 0;                ///< How far a host's own integration has put the hub ahead of ours.
+  Real stop_gap = 0;            ///< To the hard stop, along the normal.
+  Real compression = 0;         ///< As this substep began. Negative in the air.
+  Real drive_share = 0;         ///< These sum to 1.
+  Real hub_total = 0;           ///< Impulse about the axle over the step.
+  vec<Dim, Real> slip{};        ///< Of the tread along each row, in the last substep.
+  vec<Dim, Real> slip_share{};  ///< The same as the tyre law takes it.
+  motion<Dim, Real> aid{};      ///< Its part of the drag, downforce and air control.
+};
+
+template <int Dim, class Real>
+struct wheel {
+  wheel_def<Dim, Real> def{};
+  wheel_controls<Real> controls{};
+  body_id body{};  ///< The chassis, or its own patch of it. Null once that is gone.
+
+  // From the above, in the chassis's axes.
+  vec<Dim, Real> down{};
+  angular<Dim, Real> axle{};
+  Real min_facing = 0;
+
+  Real spin = 0;   ///< About its axle, against the world.
+  Real angle = 0;  ///< Against the chassis.
+  /// In the last substep, by row, and then for the wall, the brake and the differential.
+  vec<Dim, Real> impulse{};
+  Real wall_impulse = 0;
+  Real brake_impulse = 0;
+  Real lock_impulse = 0;
+  vec<Dim, Real> flex{};  ///< How far the tread is bent along each row.
+  /// Where it last stood, in the axes of the chassis and of the ground.
+  std::optional<anchors<Dim, Real>> stance{};
+  vec<Dim, Real> ground_velocity{};
+  wheel_state<Dim, Real> state{};  ///< Without its pose.
+
+  wheel_rows<Dim, Real> now{};
+};
+
+template <int Dim, class Real>
+struct vehicle {
+  body_id chassis{};
+  soft_body_id soft_chassis{};
+  vec<Dim, Real> centre{};  ///< Of a soft chassis's mass, in its lattice.
+  vehicle_settings<Dim, Real> settings{};
+  vehicle_controls<Dim, Real> controls{};
+  drivetrain_state<Real> engine{};
+  Real drive_impulse = 0;  ///< In the last substep.
+  bool changed = true;     ///< By the user, since the last step.
+  buffer<wheel<Dim, Real>> wheels{};
+
+  // Worked out afresh in each step.
+  shaft_drive<Real> drive{};
+  Real host_rate = 0;  ///< Steps a second, if the host moves the chassis. Otherwise 0.
+
+  /// False if none is left.
+  bool lose_wheels_on(body_id body) {
+    bool any_left = false;
+    for (wheel<Dim, Real>& w : wheels) {
+      if (w.body == body) w = {.def = w.def, .state = {.attached = false}};
+      any_left = any_left || w.body;
+    }
+    return any_left;
+  }
+
+  /// Those that take part in this step.
+  template <class Visit>
+  void each_wheel(Visit visit) {
+    for (wheel<Dim, Real>& w : wheels) {
+      if (w.now.slot != no_index) visit(w);
+    }
+  }
+};
+
+}  // namespace jounce::inline JOUNCE_ISA::detail

@@ -1,0 +1,133 @@
+/// \file
+/// Driving, tuning and reading a vehicle.
+#pragma once
+
+#include <jounce/world/reference.hpp>
+#include <jounce/world/vehicles.hpp>
+
+namespace jounce::inline JOUNCE_ISA {
+
+/// Wheels are numbered as they were given. Any change wakes the chassis.
+template <int Dim, class Real>
+class vehicle_ref : public detail::reference<Dim, Real, vehicle_id, detail::vehicle<Dim, Real>> {
+  using vehicle = detail::vehicle<Dim, Real>;
+  using part = detail::wheel<Dim, Real>;
+  using base = detail::reference<Dim, Real, vehicle_id, vehicle>;
+  using base::ask;
+  using base::command;
+  using base::world;
+
+ public:
+  vehicle_ref(detail::scene<Dim, Real>& s, vehicle_id id)
+      : base(s, s.vehicles, id, detail::stale_vehicle) {}
+
+  /// Null if the chassis is soft.
+  [[nodiscard]] body_id chassis() const {
+    return ask([](const vehicle& v) { return v.chassis; });
+  }
+  /// Along its forward axis; negative in reverse.
+  [[nodiscard]] Real speed() const {
+    return ask([&](const vehicle& v) {
+      Real sum = 0;
+      Real count = 0;
+      for (const part& w : v.wheels) {
+        if (!w.state.attached) continue;
+        const detail::index slot = world().rigids[w.body.index].slot;
+        sum += dot(world().bodies.velocity(slot).linear,
+                   world().bodies.poses[slot].value.rotation * v.settings.forward);
+        count += 1;
+      }
+      return sum * detail::inverse_or_zero(count);
+    });
+  }
+  [[nodiscard]] drivetrain_state<Real> engine() const {
+    return ask([](const vehicle& v) { return v.engine; });
+  }
+  [[nodiscard]] vehicle_settings<Dim, Real> settings() const {
+    return ask([](const vehicle& v) { return v.settings; });
+  }
+  [[nodiscard]] std::uint32_t wheel_count() const {
+    return ask([](const vehicle& v) { return v.wheels.size(); });
+  }
+  [[nodiscard]] wheel_def<Dim, Real> wheel_settings(std::uint32_t at) const {
+    return ask([&](const vehicle& v) { return has(v, at) ? v.wheels[at].def : part{}.def; });
+  }
+  /// For drawing between fixed steps, `alpha` is as for body_ref::pose.
+  [[nodiscard]] wheel_state<Dim, Real> wheel(std::uint32_t at, Real alpha = 1) const {
+    return ask([&](const vehicle& v) {
+      if (!has(v, at)) return wheel_state<Dim, Real>{};
+      const part& w = v.wheels[at];
+      wheel_state<Dim, Real> state = w.state;
+      if (w.body) state.pose = hub_pose(v, w, detail::lag_of(alpha));
+      return state;
+    });
+  }
+
+  /// Giving the same controls again lets it sleep.
+  status drive(vehicle_controls<Dim, Real> to) {
+    return command(detail::validate(to), [&](vehicle& v) {
+      to.throttle = detail::clamped(to.throttle, Real(-1), Real(1));
+      to.steer = detail::clamped(to.steer, Real(-1), Real(1));
+      to.brake = detail::clamped(to.brake, Real(0), Real(1));
+      to.handbrake = detail::clamped(to.handbrake, Real(0), Real(1));
+      to.tilt = to.tilt / detail::maximum(detail::magnitude(to.tilt), Real(1));
+      const vehicle_controls<Dim, Real> old = std::exchange(v.controls, to);
+      if (old.steer != to.steer) detail::aim_wheels(v);
+      v.changed = v.changed || old.brake != to.brake || old.handbrake != to.handbrake ||
+                  old.tilt != to.tilt;
+    });
+  }
+  status drive_wheel(std::uint32_t at, const wheel_controls<Real>& to) {
+    return command(detail::validate(to), [&](vehicle& v) -> status {
+      if (!has(v, at)) return no_wheel;
+      if (std::exchange(v.wheels[at].controls, to) != to) detail::aim_wheels(v);
+      return {};
+    });
+  }
+
+  status set_settings(const vehicle_settings<Dim, Real>& to) {
+    return command(detail::validate(to), [&](vehicle& v) {
+      v.settings = to;
+      detail::aim_wheels(v);
+    });
+  }
+  /// On a soft chassis it stays on the cells that it was first mounted on.
+  status set_wheel_settings(std::uint32_t at, const wheel_def<Dim, Real>& to) {
+    return command({}, [&](vehicle& v) -> status {
+      if (!has(v, at)) return no_wheel;
+      if (const status valid = detail::validate(to, at, v.wheels.size()); !valid) return valid;
+      detail::define_wheel(v.wheels[at], to);
+      detail::aim_wheels(v);
+      return {};
+    });
+  }
+  /// Sets every wheel rolling at this speed, as after the chassis was given a new velocity.
+  status set_rolling_speed(Real speed) {
+    const status valid =
+        detail::require({{detail::is_within(speed, limits::distance), "speed must be finite"}});
+    return command(valid, [&](vehicle& v) {
+      for (part& w : v.wheels) w.spin = w.state.spin = speed / w.def.radius;
+    });
+  }
+
+ private:
+  static constexpr error no_wheel{error_code::bad_value, "the wheel must be under wheel_count"};
+
+  [[nodiscard]] bool has(const vehicle& v, std::uint32_t at) const {
+    if (at >= v.wheels.size()) world().last_error = no_wheel;
+    return at < v.wheels.size();
+  }
+
+  [[nodiscard]] pose<Dim, Real> hub_pose(const vehicle& v, const part& w, Real lag) const {
+    const detail::scene<Dim, Real>& s = world();
+    const pose<Dim, Real> body = s.bodies.world_pose(s.rigids[w.body.index].slot, lag);
+    const Real angle =
+        w.angle - w.state.spin * lag * s.last_substep * static_cast<Real>(s.substeps);
+    rotation<Dim, Real> turn = rotation<Dim, Real>::by(w.axle * angle);
+    if constexpr (Dim == 3) turn = turn * rotation<3, Real>::by(w.down * -w.state.steer);
+    const Real extended = w.def.strut.travel * (1 - w.state.compression_ratio);
+    return {body * (detail::mount_of(s, v, w) + w.down * extended), body.rotation * turn};
+  }
+};
+
+}  // namespace jounce::inline JOUNCE_ISA

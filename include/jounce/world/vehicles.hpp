@@ -1,0 +1,239 @@
+/// \file
+/// Making and removing vehicles.
+#pragma once
+
+#include <jounce/world/vehicle_step.hpp>
+
+namespace jounce::inline JOUNCE_ISA {
+
+/// An everyday car, at any scale: four wheels in 3D and two in 2D, the front ones first. Springs,
+/// tyres, brakes and engine follow from its mass, its size and the world's gravity.
+template <int Dim, class Real>
+struct car_def {
+  Real mass = 1200;  ///< kg. With a chassis of your own, give its mass.
+  Real wheelbase = detail::number<Real>(2.6);
+  Real track = Real(1.5);
+  std::optional<Real> wheel_radius{};  ///< If not set, 0.3 for a wheelbase of 2.6.
+  std::optional<Real> height{};        ///< Of the centre of mass at rest. If not set, 0.5 for 2.6.
+  vec<Dim, Real> forward{1, 0};        ///< In the chassis's axes.
+  vec<Dim, Real> up{0, 1};
+
+  body_id chassis{};  ///< If neither is set, a rigid box is made, as below.
+  soft_body_id soft_chassis{};
+  vec<Dim, Real> position{};  ///< On the ground, under its centre of mass.
+  jounce::rotation<Dim, Real> rotation{};
+  vec<Dim, Real> velocity{};
+};
+
+namespace detail {
+
+/// Works out each wheel's directions, and marks the vehicle as changed. With Ackermann steering a
+/// wheel `ahead` of the fixed wheels and `aside` of the middle turns about the same point as one in
+/// the middle would: tan = ahead tan0 / (ahead - aside tan0).
+template <int Dim, class Real>
+void aim_wheels(vehicle<Dim, Real>& v) {
+  v.changed = true;
+  const vec<Dim, Real> forward = v.settings.forward = normalized(v.settings.forward);
+  const vec<Dim, Real> up = v.settings.up = normalized(v.settings.up);
+  vec<Dim, Real> middle;
+  vec<Dim, Real> fixed;
+  Real fixed_count = 0;
+  for (const wheel<Dim, Real>& w : v.wheels) {
+    middle += w.def.position / static_cast<Real>(v.wheels.size());
+    if (absolute(w.def.max_steer) > 0) continue;
+    fixed += w.def.position;
+    fixed_count += 1;
+  }
+  for (wheel<Dim, Real>& w : v.wheels) {
+    w.down = normalized(w.def.direction.value_or(-up));
+    w.axle = cross(up, forward) / magnitude(cross(up, forward));
+    if constexpr (Dim == 3) {
+      if (!w.state.attached) continue;
+      w.state.steer = w.controls.steer;
+      if (absolute(v.controls.steer * w.def.max_steer) > 0) {
+        const auto lock = rotation<2, Real>::by(v.controls.steer * w.def.max_steer);
+        const Real ahead =
+            dot(w.def.position - (fixed_count > 0 ? fixed / fixed_count : middle), forward);
+        const Real aside = v.settings.ackermann * dot(w.def.position - middle, w.axle);
+        const Real skew = absolute(ahead) > w.def.radius / 8 ? aside / ahead : 0;
+        w.state.steer += arc_tangent(lock.sin, lock.cos - skew * lock.sin);
+      }
+      if (absolute(w.state.steer) > 0)
+        w.axle = rotation<3, Real>::by(w.down * -w.state.steer) * w.axle;
+    }
+  }
+}
+
+template <int Dim, class Real>
+void define_wheel(wheel<Dim, Real>& w, const wheel_def<Dim, Real>& def) {
+  w.def = def;
+  w.min_facing = static_cast<Real>(cosine(static_cast<double>(def.max_slope)));
+}
+
+/// The patches that it made go with it. Its chassis stays.
+template <int Dim, class Real>
+void release_wheels(scene<Dim, Real>& s, const vehicle<Dim, Real>& v) {
+  for (const wheel<Dim, Real>& w : v.wheels) {
+    if (!w.body) continue;
+    const index slot = s.rigids[w.body.index].slot;
+    s.wake(slot);
+    if (v.soft_chassis) remove_rigid(s, w.body.index);
+  }
+}
+
+template <int Dim, class Real>
+void remove_vehicle(scene<Dim, Real>& s, index at) {
+  const vehicle<Dim, Real> old = std::move(s.vehicles[at]);
+  s.vehicles.remove(at);
+  release_wheels(s, old);
+}
+
+template <int Dim, class Real>
+status validate(const scene<Dim, Real>& s, const vehicle_def<Dim, Real>& def) {
+  status valid = first_failure({
+      require({{!def.chassis || !def.soft_chassis, "set only one of chassis and soft_chassis"},
+               {def.soft_chassis || s.rigids.contains(def.chassis),
+                "chassis is a stale or null body handle", error_code::bad_handle},
+               {!def.soft_chassis || s.pieces.contains(def.soft_chassis),
+                "soft_chassis is a stale soft body handle", error_code::bad_handle},
+               {is_non_negative(def.mount_radius), "mount_radius must be finite and not negative"},
+               {!def.wheels.empty(), "wheels must not be empty"}}),
+      validate(def.settings),
+  });
+  for (std::size_t i = 0; valid && i < def.wheels.size(); ++i)
+    valid = validate(def.wheels[i], i, def.wheels.size());
+  return valid;
+}
+
+/// Its wheels start rolling at the speed of the chassis.
+template <int Dim, class Real>
+result<vehicle_id> add_vehicle(scene<Dim, Real>& s, const vehicle_def<Dim, Real>& def) {
+  if (const status valid = validate(s, def); !valid) return valid.error();
+  vehicle<Dim, Real> v{.chassis = def.chassis,
+                       .soft_chassis = def.soft_chassis,
+                       .settings = def.settings,
+                       .wheels = buffer<wheel<Dim, Real>>(s.memory)};
+  if (!s.vehicles.reserve() || !v.wheels.resize(def.wheels.size())) return no_memory;
+  pose<Dim, Real> soft_pose;
+  if (const piece* const where = s.pieces.find(def.soft_chassis)) {
+    const fabric<Dim, Real>& f = s.fabrics[where->fabric];
+    const cluster<Dim, Real> whole = measure(f, s.bodies, cells_of_part(f, where->part));
+    soft_pose = {s.bodies.origins[f.range.first].value + whole.centre,
+                 best_rotation(f, s.bodies, whole, cells_of_part(f, where->part))};
+    v.centre = whole.rest_centre;
+  } else {
+    v.centre = s.rigids[def.chassis.index].rest_centre;
+  }
+  for (index i = 0; i < v.wheels.size(); ++i) {
+    const result<body_id> body =
+        def.chassis
+            ? def.chassis
+            : add_patch(s, def.soft_chassis, soft_pose * def.wheels[i].position, def.mount_radius);
+    if (!body) {
+      release_wheels(s, v);
+      return body.error();
+    }
+    v.wheels[i].body = *body;
+    define_wheel(v.wheels[i], def.wheels[i]);
+  }
+  aim_wheels(v);
+  for (wheel<Dim, Real>& w : v.wheels) {
+    const index slot = s.rigids[w.body.index].slot;
+    const vec<Dim, Real> forward = s.bodies.poses[slot].value.rotation * v.settings.forward;
+    w.spin = w.state.spin = dot(s.bodies.velocity(slot).linear, forward) / w.def.radius;
+  }
+  return s.vehicles.add(std::move(v));
+}
+
+template <int Dim, class Real>
+body_def<Dim, Real> car_body(const car_def<Dim, Real>& def, Real height) {
+  const vec<Dim, Real> up = normalized(def.up);
+  const vec<Dim, Real> forward = normalized(def.forward);
+  vec<Dim, Real> half =
+      absolute(forward) * (def.wheelbase * Real(0.6875)) + absolute(up) * (def.wheelbase / 8);
+  if constexpr (Dim == 3) half += absolute(cross(up, forward)) * (def.track / 2);
+  const Real rounding = minimum(def.wheelbase, Dim == 3 ? 2 * def.track : def.wheelbase) / 10;
+  return {.position = def.position + def.rotation * up * height,
+          .rotation = def.rotation,
+          .velocity = def.velocity,
+          .mass = def.mass,
+          .shape = {half - splat<Dim>(rounding), rounding, up * (def.wheelbase / 8 - height / 2)},
+          .surface = {.friction = Real(0.375)}};
+}
+
+template <int Dim, class Real>
+result<vehicle_id> add_car(scene<Dim, Real>& s, const car_def<Dim, Real>& def) {
+  const auto n = [](double x) { return number<Real>(x); };
+  const Real radius = def.wheel_radius.value_or(def.wheelbase * n(0.3 / 2.6));
+  const Real height = def.height.value_or(radius + def.wheelbase * n(0.2 / 2.6));
+  const status valid = first_failure({
+      require({{is_positive(def.mass), "mass must be positive and finite"},
+               {is_positive(def.wheelbase), "wheelbase must be positive and finite"},
+               {is_positive(def.track), "track must be positive and finite"},
+               {is_positive(radius), "wheel_radius must be positive and finite"},
+               {is_sane(height), "height must be finite"}}),
+      validate(vehicle_settings<Dim, Real>{def.forward, def.up}),
+  });
+  if (!valid) return valid.error();
+
+  constexpr index count = 2 * (Dim - 1);
+  const Real gravity =
+      is_direction(s.settings.gravity) ? length(s.settings.gravity) : s.in_units(n(9.81));
+  const Real load = def.mass * gravity / count;
+  const Real travel = radius * n(0.25 / 0.3);
+  const Real sag = travel * n(0.44);
+  const Real frequency = square_root(gravity / sag) / (2 * pi<Real>);
+  std::array<wheel_def<Dim, Real>, count> wheels;
+  for (index i = 0; i < count; ++i) {
+    const bool front = i < count / 2;
+    wheel_def<Dim, Real>& w = wheels[i] = {
+        .position = normalized(def.forward) * (def.wheelbase * n(front ? 0.5 : -0.5)) +
+                    normalized(def.up) * (radius + travel - sag - height),
+        .radius = radius,
+        .width = radius * n(0.7),
+        .inertia = def.mass / count * squared(radius) / 20,
+        .strut = strut_from_frequency(def.mass / count, frequency, n(0.35), travel),
+        // Firmer tyres behind, and a firmer bar in front, make it run wide rather than spin.
+        .tyre = {.cornering_stiffness = load * n(front ? 16 : 22), .slip_stiffness = load * 25},
+        .max_steer = n(front ? 0.55 : 0),
+        .drive_share = 1,
+        .brake_torque = load * radius * n(front ? 1.7 : 0.8),
+        .handbrake_torque = load * radius * n(front ? 0 : 2.5)};
+    w.strut.knee_speed = frequency * travel * 3;
+    if constexpr (Dim == 3) {
+      w.position +=
+          normalized(cross(def.up, def.forward)) * (def.track * n(i % 2 == 0 ? 0.5 : -0.5));
+      w.partner = i ^ 1U;
+      w.anti_roll = w.strut.stiffness * n(front ? 0.5 : 0.25);
+    }
+  }
+  const Real pace = frequency / n(1.5);  // Against a full-sized car's.
+  vehicle_def<Dim, Real> made{
+      def.chassis,
+      def.soft_chassis,
+      0,
+      wheels,
+      {.forward = def.forward,
+       .up = def.up,
+       .torque = def.mass * gravity * radius * n(0.6),
+       .top_speed = radius * pace * 170,
+       .drivetrain = drivetrain<Real>{.torque = def.mass * gravity * radius * n(0.075),
+                                      .idle_rpm = 900 * pace,
+                                      .top_rpm = 6500 * pace,
+                                      .shift_time = Real(0.25) / pace},
+       .differential = differential::limited_slip,
+       .anti_lock = true,
+       .traction_control = true,
+       .drag = def.mass / (radius * 10000)}};
+  if (def.chassis || def.soft_chassis) return add_vehicle(s, made);
+
+  const result<body_id> body = add_solid(s, car_body(def, height));
+  if (!body) return body.error();
+  made.chassis = *body;
+  const result<vehicle_id> car = add_vehicle(s, made);
+  if (!car) remove_rigid(s, body->index);
+  return car;
+}
+
+}  // namespace detail
+}  // namespace jounce::inline JOUNCE_ISA

@@ -1,0 +1,182 @@
+/// \file
+/// Finds the plane that a wheel rolls on in one step, and any wall that it meets.
+#pragma once
+
+#include <jounce/world/cast.hpp>
+
+namespace jounce::inline JOUNCE_ISA::detail {
+
+/// Where a wheel's hub is at the hard stop, in the axes of the body that holds it.
+template <int Dim, class Real>
+vec<Dim, Real> mount_of(const scene<Dim, Real>& s, const vehicle<Dim, Real>& v,
+                        const wheel<Dim, Real>& w) {
+  return w.def.position + (v.centre - s.rigids[w.body.index].rest_centre);
+}
+
+/// The cast is made where the wheel will be as the step ends. If that plane does not pass under the
+/// wheel as it is now, the ground bends in between, and the wheel takes the chord. So compression
+/// never jumps, and the chassis pays for all that a kerb puts into the spring.
+template <int Dim, class Real, class Backend>
+class wheel_cast {
+ public:
+  using vector = vec<Dim, Real>;
+  using found = footing<Dim, Real>;
+
+  /// `nearby` lists the colliders that the wheel may reach.
+  wheel_cast(scene<Dim, Real>& s, Backend& backend, const vehicle<Dim, Real>& v,
+             wheel<Dim, Real>& w, std::span<const index> nearby)
+      : s_(s), backend_(backend), filter_(v.settings.filter), w_(w), now_(w.now), nearby_(nearby) {
+    if (const mirror<Dim, Real>* const host = s.mirrors.in_slot(now_.slot, s.bodies))
+      ignored_ = host->id;
+  }
+
+  void run(Real step) {
+    const vector path =
+        (velocity_at(s_.bodies.velocity(now_.slot), now_.mount) - w_.ground_velocity) * step;
+    const Real sinking = dot(path, now_.down);
+    const vector ahead = path - now_.down * sinking;
+    const vector here = s_.bodies.position(now_.slot) + now_.mount;
+    range_ = w_.def.strut.travel + maximum(sinking, Real(0)) + w_.def.radius / 16;
+
+    found end = is_round() ? cast_spoke(here + ahead, {}, w_.def.radius, -1) : found{};
+    if (end && facing(end) < w_.min_facing) note_wall(end, ahead);
+    if (!is_round() || now_.wall || (end && !is_on_tread(end))) end = feel(here + ahead);
+    const vector hub = here + ahead + now_.down * end.length;
+    now_.ground = joined_up(end, here, ahead);
+    if (now_.ground) share_load(end && end.slot == now_.ground.slot ? hub : hub_at(here));
+  }
+
+ private:
+  [[nodiscard]] bool is_round() const {
+    return w_.def.shape != wheel_shape::ray && !casts_rays_only<Backend>;
+  }
+  [[nodiscard]] Real facing(const found& f) const { return -dot(f.normal, now_.down); }
+  [[nodiscard]] Real shoulder() const { return minimum(w_.def.width / 2, w_.def.radius); }
+  [[nodiscard]] vector hub_at(const vector& mount) const {
+    return mount + now_.down * now_.ground.length;
+  }
+  /// The part of a vector that is in the wheel's plane.
+  [[nodiscard]] vector flattened(const vector& v) const {
+    return -cross(now_.axle, cross(now_.axle, v));
+  }
+  /// Whether the wheel touches where a sphere of its radius does.
+  [[nodiscard]] bool is_on_tread(const found& f) const {
+    return w_.def.shape == wheel_shape::sphere || length(flattened(f.normal)) > number<Real>(0.995);
+  }
+
+  /// Casts a ball that is `spoke` from the hub. It starts level with the hub, so above the ground.
+  found cast_spoke(const vector& mount, const vector& spoke, Real radius, Real min_facing) {
+    const Real back = dot(spoke, now_.down);
+    cast_query<Dim, Real> query{mount + (spoke - now_.down * back),
+                                now_.down,
+                                maximum(range_ + back, Real(0)),
+                                radius,
+                                min_facing,
+                                filter_,
+                                ignored_};
+    const std::optional<cast_hit<Dim, Real>> host = cast_on_host(s_, backend_, query);
+    if (host) query.length = host->distance;
+    std::optional<own_hit<Dim, Real>> own;
+    for (const index i : nearby_)
+      cast_on_owner(s_, s_.work.colliders[i].owner, query, own, [](index) { return false; });
+    if (!own && !host) return {};
+
+    const cast_hit<Dim, Real>& hit = own ? own->hit : *host;
+    found f{own ? own->slot : s_.mirrors.slot_for(backend_, hit.body, s_.bodies),
+            hit.distance - back, hit.normal, spoke - hit.normal * radius, hit.surface};
+    if (hit.distance > 0) return f;
+    const Real depth = maximum(radius - dot(query.origin - hit.point, hit.normal), Real(0));
+    if (facing(f) >= w_.min_facing)
+      f.length -= depth / facing(f);  // It has bottomed out.
+    else
+      f.reach += hit.normal * depth;
+    return f;
+  }
+
+  /// The ground alone. What the backend cannot cast is made of a fan of balls, or rays, round the
+  /// rim; then one is aimed to meet a plane exactly, and one an edge.
+  found feel(const vector& mount) {
+    const Real radius = w_.def.radius;
+    if (w_.def.shape == wheel_shape::ray)
+      return cast_spoke(mount, now_.down * radius, 0, w_.min_facing);
+    if (is_round()) {
+      const found whole = cast_spoke(mount, {}, radius, w_.min_facing);
+      if (!whole || is_on_tread(whole)) return whole;
+    }
+    const Real ball = is_round() ? shoulder() : 0;
+    found best;
+    const auto offer = [&](const vector& aim) {
+      const found f =
+          cast_spoke(mount, normalized(flattened(aim)) * (radius - ball), ball, w_.min_facing);
+      if (f && (!best || f.length < best.length)) best = f;
+    };
+    for (const double slope : {0.0, -0.3, 0.3, -0.7, 0.7, -1.4, 1.4})
+      offer(now_.down + cross(now_.axle, now_.down) * number<Real>(slope));
+    const found rough = best;
+    if (rough) offer(-rough.normal);
+    if (rough) offer(rough.reach);
+    return best;
+  }
+
+  /// A wall stops the tyre where the strut now holds it, and at its true width.
+  void note_wall(const found& f, const vector& ahead) {
+    const Real held = w_.def.strut.travel - w_.state.compression;
+    const Real extent = shoulder() + (w_.def.radius - shoulder()) * length(flattened(f.normal));
+    now_.wall = f;
+    now_.wall.length = dot(now_.down * (held - f.length) - ahead - f.reach, f.normal) - extent;
+    now_.wall.reach = now_.down * held;
+  }
+
+  /// The plane from where the wheel touches now to `end`, with its length as it is now.
+  found joined_up(found end, const vector& here, const vector& ahead) {
+    const Real travel = w_.def.strut.travel;
+    const Real end_length = end.length;
+    end.length = end ? end.length - dot(end.normal, ahead) / facing(end) : range_;
+    const auto agrees = [&](Real other) {
+      return absolute(minimum(end.length, travel) - minimum(other, travel)) < w_.def.radius / 1000;
+    };
+    if (agrees(travel - w_.state.compression) || length(ahead) < w_.def.radius / 10000) return end;
+    const found start = feel(here);
+    if (!end) return start;
+    const Real start_length = start ? start.length : travel;
+    if (agrees(start_length)) return end;
+
+    const Real rise = start_length - end_length;
+    const Real off = dot(end.normal, ahead - now_.down * rise) / dot(ahead, ahead);
+    found chord{end.slot, start_length, normalized(end.normal - ahead * off), {}, end.surface};
+    chord.reach = chord.normal * -w_.def.radius;
+    if (facing(chord) >= w_.min_facing) return chord;
+    return rise > 0 && rise < w_.def.radius ? end : start;
+  }
+
+  /// Soft ground bears the wheel on the cell that was hit and its neighbours, the nearest most.
+  void share_load(const vector& hub) {
+    const slot_owner owner = s_.bodies.owners[now_.ground.slot];
+    if (owner.is != slot_owner::kind::fabric) return;
+    const fabric<Dim, Real>& f = s_.fabrics[owner.at];
+    const Real closest = length(s_.bodies.position(now_.ground.slot) - hub);
+    Real sum = 0;
+    const auto offer = [&](index slot) {
+      const Real share = 1 - 2 * (length(s_.bodies.position(slot) - hub) - closest) / f.spacing;
+      if (share <= 0 || now_.bearer_count == now_.bearers.size()) return;
+      now_.bearers[now_.bearer_count++] = {slot, share};
+      sum += share;
+    };
+    offer(now_.ground.slot);
+    for (const bond& each : f.neighbours(f.cell_at(now_.ground.slot))) {
+      if (each.cell != no_index) offer(f.slot(each.cell));
+    }
+    for (index i = 0; i < now_.bearer_count; ++i) now_.bearers[i].share /= sum;
+  }
+
+  scene<Dim, Real>& s_;
+  Backend& backend_;
+  const filter& filter_;
+  const wheel<Dim, Real>& w_;
+  wheel_rows<Dim, Real>& now_;
+  std::span<const index> nearby_;
+  host_id ignored_ = no_host;
+  Real range_ = 0;  ///< How far the hub is cast.
+};
+
+}  // namespace jounce::inline JOUNCE_ISA::detail

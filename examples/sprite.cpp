@@ -23,8 +23,9 @@ constexpr std::string_view usage = R"(usage: sprite IMAGE.png --out FILE.svg [op
   --softness NUMBER  0 is rigid, 20 (the default) firm jelly, 60 very soft
 )";
 
-constexpr float sprite_size = 3;          ///< Metres along the longer side of what is opaque.
-constexpr std::size_t most_cells = 5000;  ///< More would make an SVG too large to play.
+constexpr float sprite_size = 3;  ///< Metres along the longer side of what is opaque.
+constexpr float usual_cells = 120;
+constexpr float most_cells = 2000;  ///< More would make an SVG too large to play.
 
 struct options {
   std::string image;
@@ -65,43 +66,73 @@ options parse(const std::vector<std::string>& words) {
   return chosen;
 }
 
-struct picture {
-  std::vector<unsigned char> file;
-  std::unique_ptr<stbi_uc, void (*)(void*)> rgba{nullptr, stbi_image_free};
-  jounce::mask_region2 mask;
-  float area = 0;  ///< Of what is opaque, in square metres.
-  vec2 middle;     ///< Of the box round it.
+/// The part of an image that the jelly fills.
+struct silhouette {
+  int width = 0;
+  int height = 0;
+  std::vector<std::uint8_t> alpha{};  ///< 0 or 255, row by row from the top.
+  float zoom = 1;                     ///< The image's pixels across one of these.
+
+  [[nodiscard]] bool has(int x, int y) const {
+    return x >= 0 && y >= 0 && x < width && y < height &&
+           alpha[static_cast<std::size_t>(y * width + x)] != 0;
+  }
+
+  /// At half the resolution, which thickens lines and closes pinholes.
+  [[nodiscard]] silhouette coarser() const {
+    silhouette made{.width = (width + 1) / 2, .height = (height + 1) / 2, .zoom = zoom * 2};
+    for (int y = 0; y < height; y += 2) {
+      for (int x = 0; x < width; x += 2) {
+        made.alpha.push_back(has(x, y) || has(x + 1, y) || has(x, y + 1) || has(x + 1, y + 1) ? 255
+                                                                                              : 0);
+      }
+    }
+    return made;
+  }
 };
 
-/// Sets the threshold, and a scale that does not depend on the image's size or margins.
-void measure(picture& image) {
-  jounce::mask_region2& mask = image.mask;
-  const auto alpha = [&](int x, int y) {
-    return mask.alpha[(std::ptrdiff_t{y} * mask.width + x) * 4];
-  };
-  int strongest = 0;
-  for (int y = 0; y < mask.height; ++y) {
-    for (int x = 0; x < mask.width; ++x) strongest = std::max<int>(strongest, alpha(x, y));
-  }
-  if (strongest == 0) throw std::runtime_error("the image is fully transparent");
-  mask.threshold = (strongest + 1) / 2;
-
-  jounce::vec<2, int> lower{mask.width, mask.height};
-  jounce::vec<2, int> upper;
-  long count = 0;
-  for (int y = 0; y < mask.height; ++y) {
-    for (int x = 0; x < mask.width; ++x) {
-      if (alpha(x, mask.height - 1 - y) < mask.threshold) continue;
-      lower = {std::min(lower.x, x), std::min(lower.y, y)};
-      upper = {std::max(upper.x, x + 1), std::max(upper.y, y + 1)};
-      ++count;
+/// A silhouette in metres, at a size that does not depend on the image's resolution or margins.
+struct figure {
+  explicit figure(const silhouette& shape) : mask{shape.alpha.data(), shape.width, shape.height} {
+    jounce::vec<2, int> lower{shape.width, shape.height};
+    jounce::vec<2, int> upper;
+    long count = 0;
+    for (int y = 0; y < shape.height; ++y) {
+      for (int x = 0; x < shape.width; ++x) {
+        if (!shape.has(x, y)) continue;
+        lower = {std::min(lower.x, x), std::min(lower.y, shape.height - 1 - y)};
+        upper = {std::max(upper.x, x + 1), std::max(upper.y, shape.height - y)};
+        ++count;
+        edge_pixels += shape.has(x - 1, y) && shape.has(x, y - 1) ? 0 : 1;
+      }
     }
+    mask.pixel_size =
+        sprite_size / static_cast<float>(std::max(upper.x - lower.x, upper.y - lower.y));
+    middle = jounce::vec_cast<float>(lower + upper) * (mask.pixel_size / 2);
+    area = static_cast<float>(count) * mask.pixel_size * mask.pixel_size;
   }
-  mask.pixel_size =
-      sprite_size / static_cast<float>(std::max(upper.x - lower.x, upper.y - lower.y));
-  image.area = static_cast<float>(count) * mask.pixel_size * mask.pixel_size;
-  image.middle = jounce::vec_cast<float>(lower + upper) * (mask.pixel_size / 2);
-}
+
+  /// A cell of the hexagon grid covers 0.866 of its spacing squared.
+  [[nodiscard]] float spacing_for(float cells) const { return std::sqrt(area / (0.866F * cells)); }
+
+  /// False for line art, specks and noise, which few cells cannot fill.
+  [[nodiscard]] bool is_plump() const {
+    if (edge_pixels > 2000) return false;
+    const auto trial = jounce::make_lattice(mask, {.spacing = spacing_for(usual_cells)});
+    return static_cast<float>(trial->cells().size()) > 0.8F * usual_cells && area > 0.1F;
+  }
+
+  jounce::mask_region2 mask;
+  vec2 middle;
+  float area = 0;
+  long edge_pixels = 0;
+};
+
+struct picture {
+  std::vector<unsigned char> file;
+  vec2 size;  ///< Pixels.
+  silhouette shape;
+};
 
 picture load(const std::string& name) {
   std::error_code failure;
@@ -112,74 +143,75 @@ picture load(const std::string& name) {
   if (!in) throw std::runtime_error("the file cannot be opened");
 
   picture image;
+  silhouette& shape = image.shape;
   image.file.assign(std::istreambuf_iterator<char>(in), {});
-  image.rgba.reset(stbi_load_from_memory(image.file.data(), static_cast<int>(image.file.size()),
-                                         &image.mask.width, &image.mask.height, nullptr, 4));
-  if (!image.rgba)
+  const std::unique_ptr<stbi_uc[], void (*)(void*)> grey_and_alpha(
+      stbi_load_from_memory(image.file.data(), static_cast<int>(image.file.size()), &shape.width,
+                            &shape.height, nullptr, 2),
+      stbi_image_free);
+  if (!grey_and_alpha)
     throw std::runtime_error(std::string("not a readable PNG: ") + stbi_failure_reason());
-  image.mask.alpha = image.rgba.get() + 3;
-  image.mask.pixel_stride = 4;
-  measure(image);
-  return image;
-}
+  image.size = {static_cast<float>(shape.width), static_cast<float>(shape.height)};
 
-/// For about 120 cells, or as many more as it takes to reach into most of a thin shape.
-float default_spacing(const picture& image) {
-  float wanted = 120;
-  const auto spacing = [&] { return std::sqrt(image.area / (wanted * 0.866F)); };
-  for (; wanted * 1.5F < most_cells; wanted *= 1.5F) {
-    const auto trial = jounce::make_lattice(image.mask, {.spacing = spacing()});
-    if (static_cast<float>(trial->cells().size()) > 0.8F * wanted) break;
-  }
-  return spacing();
+  shape.alpha.resize(static_cast<std::size_t>(shape.width * shape.height));
+  for (std::size_t i = 0; i < shape.alpha.size(); ++i) shape.alpha[i] = grey_and_alpha[2 * i + 1];
+  const int strongest = std::ranges::max(shape.alpha);
+  if (strongest == 0) throw std::runtime_error("the image is fully transparent");
+  for (std::uint8_t& alpha : shape.alpha) alpha = 2 * alpha > strongest ? 255 : 0;
+  while (shape.alpha.size() > 1 && !figure(shape).is_plump()) shape = shape.coarser();
+  return image;
 }
 
 class sprite : public stage2 {
  public:
   sprite(const picture& image, const options& chosen)
-      : material_{.softness = chosen.softness, .bias = 0.4F} {
-    const float spacing =
-        chosen.spacing ? *chosen.spacing * image.mask.pixel_size : default_spacing(image);
-    if (spacing > 0 && image.area / (spacing * spacing * 0.866F) > most_cells)
-      throw std::runtime_error("that spacing gives over " + std::to_string(most_cells) +
+      : material_{.softness = chosen.softness, .bias = 0.3F} {
+    const figure body(image.shape);
+    const float spacing = chosen.spacing ? *chosen.spacing / image.shape.zoom * body.mask.pixel_size
+                                         : body.spacing_for(usual_cells);
+    if (spacing > 0 && spacing < body.spacing_for(most_cells))
+      throw std::runtime_error("that spacing gives over " + fixed(most_cells) +
                                " cells: raise --spacing");
+    uv_scale_ = vec2{static_cast<float>(image.shape.width) / image.size.x,
+                     static_cast<float>(image.shape.height) / image.size.y} *
+                image.shape.zoom;
     add_floor();
     const auto tilt = jounce::rotation2::by(0.3F);
-    jelly_ = &add_soft(image.mask, {.spacing = spacing, .density = 2}, material_,
-                       {.position = vec2{0, 3.4F} - tilt * image.middle, .rotation = tilt}, clear);
+    jelly_ = &add_soft(body.mask, {.spacing = spacing, .density = 1}, material_,
+                       {.position = vec2{0, 2.9F} - tilt * body.middle, .rotation = tilt}, clear);
   }
 
+  /// It lands, is lifted by its ends and pulled until it parts, and is let go.
   void act() override {
-    if (at(2)) take_hold();
-    const float lifted = ramp(time(), 2, 3);
+    broken_ += world.events().broken.size();
+    if (at(1.8F)) take_hold();
+    if (hands_.empty()) return;
+    if (time() > 2.7F && !is_torn()) spread_ += 1.1F * tick;
     for (hand& each : hands_) {
-      if (!world[each.grip]) continue;
-      const float reach = std::max(0.0F, time() - 3) * 1.6F + half_length_;
-      each.at = each.from + (vec2{each.side * reach, 2.8F} - each.from) * lifted;
+      each.at =
+          each.from + (vec2{each.side * spread_, 2.6F} - each.from) * ramp(time(), 1.8F, 2.7F);
       must(world[each.grip].set_target(each.at));
     }
-    const bool held = !hands_.empty() && world[hands_[0].grip];
-    if (held && time() > 3.3F && (is_torn() || at(5))) {
-      for (const hand& each : hands_) must(world.remove(each.grip));
-    }
-    broken_ += world.events().broken.size();
+    if (!at(4.6F)) return;
+    for (const hand& each : hands_) must(world.remove(each.patch));
+    hands_.clear();
   }
 
   void draw(canvas& out) override {
     const jounce::skin<2, float>& skin = jelly_->skin;
     must(world.update_skin(jelly_->body, jelly_->skin));
-    out.look_at({0, 2.4F}, 11);
+    out.look_at({0, 2.2F}, 10);
     for (std::size_t i = 0; i < skin.indices().size(); i += 3) {
       const auto corners = [&](std::span<const vec2> of) {
         return std::array{of[skin.indices()[i]], of[skin.indices()[i + 1]],
                           of[skin.indices()[i + 2]]};
       };
-      out.textured(corners(skin.positions()), corners(skin.uvs()));
+      std::array<vec2, 3> uvs = corners(skin.uvs());
+      for (vec2& uv : uvs) uv = {uv.x * uv_scale_.x, uv.y * uv_scale_.y};
+      out.textured(corners(skin.positions()), uvs);
     }
     draw_props(out);
-    for (const hand& each : hands_) {
-      if (world[each.grip]) out.disc(each.at, 0.1F, chalk);
-    }
+    for (const hand& each : hands_) out.disc(each.at, 0.08F, steel);
   }
 
   [[nodiscard]] std::string summary() const {
@@ -215,7 +247,7 @@ class sprite : public stage2 {
     auto right = furthest_from(left.position);
     if (left.position.x > right.position.x) std::swap(left, right);
     const vec2 across = at_rest(right.index) - at_rest(left.index);
-    half_length_ = length(across) * 0.35F;
+    spread_ = length(across) * 0.35F;
 
     for (const float side : {-1.0F, 1.0F}) {
       const vec2 end = side < 0 ? left.position : right.position;
@@ -223,8 +255,8 @@ class sprite : public stage2 {
       const jounce::joint_id grip = must(world.add_joint({.b = patch}, {.frequency = 30}));
       hands_.push_back({patch, grip, world[patch].position(), world[patch].position(), side});
     }
-    material_.break_strain = 0.4F;
-    material_.interior_strength = 2;
+    material_.break_strain = 0.3F;
+    material_.interior_strength = 3;
     must(body.set_material(material_, [&](vec2 point) {
       return std::abs(dot(point - at_rest(left.index), across) / dot(across, across) - 0.5F) <
              0.15F;
@@ -237,8 +269,9 @@ class sprite : public stage2 {
 
   jounce::material<float> material_;
   soft_prop<2>* jelly_ = nullptr;
+  vec2 uv_scale_;  ///< A coarse silhouette overhangs the image.
   std::vector<hand> hands_;
-  float half_length_ = 0;
+  float spread_ = 0;  ///< Of each hand from the middle.
   std::size_t broken_ = 0;
 };
 

@@ -22,10 +22,11 @@ class balloon : public stage2 {
     ring_ = add_soft(jounce::outline_region2{outside, holes}, {.spacing = 0.11F, .total_mass = 5},
                      {.softness = 2}, {.position = {0, 1.4F}, .pressure = 150}, cherry)
                 .body;
-    add_rigid({.position = {0, 3.6F},
+    add_rigid({.position = {0, 3.4F},
                .mass = 12,
                .inertia = 0.0F,
-               .shape = {.half_extents = {1.5F, 0.15F}, .radius = 0.05F}});
+               .shape = {.half_extents = {1.5F, 0.15F}, .radius = 0.05F},
+               .linear_damping = 2});
   }
 
   void act() override {

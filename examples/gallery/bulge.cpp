@@ -22,13 +22,13 @@ class bulge : public stage2 {
   }
 
   void act() override {
-    const float height = 1.4F - 0.6F * (ramp(time(), 0.3F, 1.6F) - ramp(time(), 2.8F, 3.1F));
+    const float height = 1.4F - 0.48F * (ramp(time(), 0.3F, 1.6F) - ramp(time(), 2.8F, 3.1F));
     must(world.backend().set_velocity(
         press_, {0, (height - world.backend().read(press_)->position.y) / tick}));
   }
 
   void draw(canvas& out) override {
-    out.look_at({0, 0.8F}, 4.6F);
+    out.look_at({0, 0.75F}, 4.6F);
     draw_props(out);
     for (const jounce::soft_body_id block : blocks_) {
       out.text({std::copysign(1.1F, world[block].centre().x), -0.22F},

@@ -14,7 +14,7 @@ class debug_drawing : public stage2 {
     for (int i = 0; i < 10; ++i)
       star.push_back(jounce::rotation2::by(0.6283F * static_cast<float>(i)) *
                      vec2{0, i % 2 == 0 ? 1.8F : 1});
-    add_soft(jounce::outline_region2{star}, {.spacing = 0.27F}, {.softness = 40, .bias = 0.6F},
+    add_soft(jounce::outline_region2{star}, {.spacing = 0.27F}, {.softness = 30, .bias = 0.6F},
              {.position = {0, 3}, .rotation = jounce::rotation2::by(0.25F)}, lemon);
   }
 
@@ -35,7 +35,7 @@ class debug_drawing : public stage2 {
       }
     });
     out.look_at({-2.7F, 2.3F}, 11);
-    out.dots(cells, radius, slate);
+    out.dots(cells, radius, slate.faded(0.6F));
     for (const auto& [rgb, lines] : joints) out.lines(lines, {rgb});
   }
 };

@@ -10,12 +10,11 @@ class dent_3d : public stage3 {
     add_floor();
     add_soft(jounce::box_region3{.half_extents = {0.9F, 0.5F, 0.55F}}, {.spacing = 0.16F},
              jounce::presets::clay(), {.position = {0, 0.5F, 0}}, orange);
-    balls_ = {
-        add_rigid({.position = {-0.4F, 2.2F, 0},
-                   .velocity = {0, -2, 0},
-                   .mass = 300,
-                   .shape = {.radius = 0.32F}}),
-        add_rigid({.position = {0.65F, 4.5F, 0.35F}, .mass = 200, .shape = {.radius = 0.32F}})};
+    balls_ = {add_rigid({.position = {-0.35F, 2.2F, 0.25F},
+                         .velocity = {0, -5, 0},
+                         .mass = 600,
+                         .shape = {.radius = 0.32F}}),
+              add_rigid({.position = {0.7F, 4.5F, 0.2F}, .mass = 200, .shape = {.radius = 0.32F}})};
   }
 
   void act() override {

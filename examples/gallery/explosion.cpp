@@ -51,8 +51,8 @@ class explosion : public stage2 {
 
   void add_block(vec2 position) {
     blocks_.push_back(&add_soft(jounce::box_region2{.half_extents = {0.55F, 0.45F}},
-                                {.spacing = 0.22F}, {.softness = 10}, {.position = position},
-                                clear));
+                                {.spacing = 0.18F, .total_mass = 2}, {.softness = 10},
+                                {.position = position}, clear));
   }
 
   std::vector<soft_prop<2>*> blocks_;

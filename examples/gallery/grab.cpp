@@ -11,8 +11,8 @@ class grab : public stage2 {
   grab() {
     add_floor();
     for (const float x : {-5.6F, 5.6F}) add_wall({.centre = {x, 3}, .half_extents = {0.3F, 6}});
-    add_soft(jounce::ball_region2{.radius = 0.9F}, {.spacing = 0.2F},
-             {.softness = 25, .bias = 0.4F}, {.position = {-3, 0.9F}}, grape);
+    add_soft(jounce::ball_region2{.radius = 0.9F}, {.spacing = 0.18F, .total_mass = 4},
+             {.softness = 50, .bias = 0.4F}, {.position = {-3, 0.9F}}, grape);
     for (const float y : {0.5F, 1.5F, 2.5F}) {
       add_soft(jounce::box_region2{.half_extents = {0.55F, 0.48F}},
                {.spacing = 0.2F, .total_mass = 1}, {.softness = 25}, {.position = {2.8F, y}}, lime);
@@ -23,7 +23,7 @@ class grab : public stage2 {
     if (at(0.7F)) {
       if (const auto under = world.pick_point(pointer())) {
         patch_ = must(world.add_patch(under->what.soft_body, pointer(), 0.3F));
-        grip_ = must(world.add_joint({.b = patch_, .anchor = pointer()}, {.frequency = 8}));
+        grip_ = must(world.add_joint({.b = patch_, .anchor = pointer()}, {.frequency = 20}));
       }
     }
     if (world[grip_]) must(world[grip_].set_target(pointer()));
@@ -60,7 +60,7 @@ const listing<grab> listed({
     .title = "Picking and grabbing",
     .caption = "The pointer picks what is under it and holds a patch of it by a joint, as a mouse "
                "would. The red ray stops at the first cell that it meets.",
-    .settings = "pick_point, pick_ray, add_patch, set_target; frequency = 8",
+    .settings = "pick_point, pick_ray, add_patch, set_target; frequency = 20",
     .seconds = 5.5F,
 });
 

@@ -8,8 +8,8 @@ class pins_and_springs : public stage2 {
  public:
   pins_and_springs() {
     add_floor();
-    add_ball(jounce::joint_type::pin, -2.6F, sky);
-    add_ball(jounce::joint_type::spring, 2.6F, grape);
+    add_block(jounce::joint_type::pin, -2.6F, sky);
+    add_block(jounce::joint_type::spring, 2.6F, grape);
   }
 
   void draw(canvas& out) override {
@@ -20,9 +20,10 @@ class pins_and_springs : public stage2 {
   }
 
  private:
-  void add_ball(jounce::joint_type type, float x, colour paint) {
-    add_soft(jounce::ball_region2{.radius = 1.3F}, {.spacing = 0.33F},
-             {.type = type, .stiffness = 12, .damping = 0.1F}, {.position = {x, 3.4F}}, paint);
+  void add_block(jounce::joint_type type, float x, colour paint) {
+    add_soft(jounce::box_region2{.half_extents = {1.1F, 1.3F}}, {.spacing = 0.25F, .total_mass = 5},
+             {.type = type, .stiffness = 25, .damping = 0.3F},
+             {.position = {x, 3}, .rotation = jounce::rotation2::by(0.2F)}, paint);
   }
 };
 
@@ -31,9 +32,9 @@ const listing<pins_and_springs> listed({
     .order = 20,
     .title = "Pins and springs",
     .caption =
-        "Pins resist shear as well as stretch, so the left ball stays round. Springs of the same "
-        "stiffness hold only their length: the right ball squashes further and wobbles for longer.",
-    .settings = "type = pin | spring, stiffness = 12, damping = 0.1",
+        "Pins resist shear as well as stretch, so they are the sturdier. Springs of the same "
+        "stiffness hold only their length: that block leans further and wobbles for longer.",
+    .settings = "type = pin | spring, stiffness = 25, damping = 0.3",
     .seconds = 5,
 });
 

@@ -9,8 +9,8 @@ class reach : public stage2 {
   reach() {
     add_floor();
     for (const auto& [hops, x, paint] : blocks) {
-      add_soft(jounce::box_region2{.half_extents = {1.4F, 1.4F}}, {.spacing = 0.35F, .reach = hops},
-               {.softness = 30}, {.position = {x, 4}, .rotation = jounce::rotation2::by(0.2F)},
+      add_soft(jounce::box_region2{.half_extents = {1.4F, 1.4F}}, {.spacing = 0.28F, .reach = hops},
+               {.softness = 12}, {.position = {x, 3.6F}, .rotation = jounce::rotation2::by(0.2F)},
                paint);
     }
   }
@@ -38,7 +38,7 @@ const listing<reach> listed({
     .title = "Reach",
     .caption = "The same cells and the same joints. Joining each cell to those two or three hops "
                "away turns a slumping blob into a block that keeps its shape.",
-    .settings = "spacing = 0.35, softness = 30, reach = 1 | 2 | 3",
+    .settings = "spacing = 0.28, softness = 12, reach = 1 | 2 | 3",
     .seconds = 4,
 });
 

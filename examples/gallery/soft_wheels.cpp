@@ -14,11 +14,11 @@ class soft_wheels : public stage2 {
     const vec2 outline[] = {{-1.8F, -0.35F}, {1.9F, -0.35F}, {1.9F, 0.3F}, {0.9F, 0.45F},
                             {0.4F, 1.05F},   {-1.1F, 1.05F}, {-1.8F, 0.4F}};
     chassis_ = add_soft(jounce::outline_region2{outline}, {.spacing = 0.22F, .total_mass = 10},
-                        {.softness = 8}, {.position = {0, 1}, .filter = car}, orange)
+                        {.softness = 4}, {.position = {0, 1.15F}, .filter = car}, orange)
                    .body;
     for (const vec2 hub : {vec2{-1.2F, 0.8F}, vec2{1.2F, 0.8F}}) {
       const auto wheel = add_soft(jounce::ball_region2{.radius = 0.68F},
-                                  {.spacing = 0.17F, .total_mass = 2}, {.softness = 15},
+                                  {.spacing = 0.14F, .total_mass = 2}, {.softness = 6},
                                   {.position = hub, .surface = {.friction = 1}, .filter = car}, sky)
                              .body;
       must(world.add_joint({.a = must(world.add_patch(chassis_, hub, 0.45F)),

@@ -28,7 +28,7 @@ class stretch_limit : public stage2 {
 
  private:
   [[nodiscard]] vec2 hook_at(float x) const {
-    return {x + 0.7F * std::sin(4 * time()) * ramp(time(), 1, 2), 0};
+    return {x + 0.5F * std::sin(3.2F * time()) * ramp(time(), 1, 2), 0};
   }
 
   void add_strip(float x, float length_ratio, colour paint) {
@@ -41,7 +41,7 @@ class stretch_limit : public stage2 {
     const auto weight = add_rigid({.position = {x, -2.4F}, .mass = 3, .shape = {.radius = 0.28F}});
     must(world.add_joint({.a = bottom, .b = weight}, {.softness = 0}));
     hooks_.emplace_back(x,
-                        must(world.add_joint({.b = top, .anchor = vec2{x, 0}}, {.softness = 0})));
+                        must(world.add_joint({.b = top, .anchor = vec2{x, 0}}, {.frequency = 30})));
   }
 
   std::vector<std::pair<float, jounce::joint_id>> hooks_;

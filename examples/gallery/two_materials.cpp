@@ -11,7 +11,7 @@ class two_materials : public stage2 {
   two_materials() {
     add_floor();
     add_bar(-1.6F, [](vec2 point) { return std::abs(point.x) < 0.3F; });
-    add_bar(1.6F, [](vec2 point) { return point.x > 0.2F; });
+    add_bar(1.6F, [](vec2 point) { return std::abs(point.x) > 0.45F; });
   }
 
   void draw(canvas& out) override {
@@ -21,10 +21,10 @@ class two_materials : public stage2 {
 
  private:
   void add_bar(float x, bool (*is_jelly)(vec2)) {
-    add_wall({.centre = {x, 0.5F}, .half_extents = {0.25F, 0.5F}});
+    add_wall({.centre = {x, 0.5F}, .half_extents = {0.2F, 0.5F}});
     soft_prop<2>& bar =
         add_soft(jounce::box_region2{.half_extents = {1, 0.22F}}, {.spacing = 0.09F},
-                 jounce::presets::rubber(), {.position = {x, 2}}, sky);
+                 jounce::presets::rubber(), {.position = {x, 1.7F}}, sky);
     must(world[bar.body].set_material(jounce::presets::jelly(), is_jelly));
     bar.is_accented = is_jelly;
     bar.accent = cherry;

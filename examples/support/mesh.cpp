@@ -19,7 +19,7 @@ constexpr std::array<std::array<int, 2>, 4> quad_corners{{{0, 0}, {1, 0}, {1, 1}
 
 mesh box_mesh(vec3 half_extents, float radius) {
   // Each face of a cube is a grid, pushed out to a ball and split at its middle row and column.
-  const int steps = radius > 0 ? 4 : 0;
+  const int steps = radius > 0 ? 3 : 0;
   mesh shape;
   const auto add_vertex = [&](int axis, float side, std::array<int, 2> at) {
     vec3 normal;
@@ -30,7 +30,7 @@ mesh box_mesh(vec3 half_extents, float radius) {
       const int along = (axis + 1 + (side > 0 ? i : 1 - i)) % 3;
       const int place = at[static_cast<std::size_t>(i)] - steps;
       corner[along] = place > 0 ? half_extents[along] : -half_extents[along];
-      normal[along] = static_cast<float>(place > 0 ? place - 1 : place) / 4;
+      normal[along] = static_cast<float>(place > 0 ? place - 1 : place) / 3;
     }
     shape.normals.push_back(normalized(normal));
     shape.vertices.push_back(corner + shape.normals.back() * radius);

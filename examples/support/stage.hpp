@@ -26,7 +26,7 @@ template <int Dim>
 class stage : public scene {
  public:
   using vector = jounce::vec<Dim, float>;
-  /// In 3D a box or ball is drawn as itself, and a mesh is both filled and drawn.
+  /// In 3D a box is drawn with rounded edges, and a mesh is both filled and drawn.
   using region = std::conditional_t<Dim == 2,
                                     std::variant<jounce::box_region2, jounce::ball_region2,
                                                  jounce::outline_region2, jounce::mask_region2>,

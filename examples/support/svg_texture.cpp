@@ -11,6 +11,7 @@ namespace {
 using triangle = std::array<vec2, 3>;
 
 constexpr float tolerance = 0.7F;  ///< Pixels by which a shared map may misplace a corner.
+constexpr float overlap = 1.3F;    ///< Pixels by which a tile reaches over its neighbours.
 
 struct affine {
   vec2 x_axis;
@@ -83,7 +84,7 @@ std::string clip_ring(const triangle& corners, vec2 centre) {
     const vec2 from = corners[k] - centre;
     const vec2 to = corners[(k + 1) % 3] - centre;
     const vec2 outward = normalized(cross(area_of(corners) > 0 ? -1.0F : 1.0F, to - from));
-    text += pair_of(from + outward * tolerance) + ' ' + pair_of(to + outward * tolerance) + ' ';
+    text += pair_of(from + outward * overlap) + ' ' + pair_of(to + outward * overlap) + ' ';
   }
   return text;
 }

@@ -40,7 +40,9 @@ double dent_from_blow(double speed, double hertz) {
   set_up(world, 0);
   add_floor(world);
   const auto cells = block_lattice<World>(2, 8, 7, 0.4, 5);
-  const auto block = add_block(world, cells, {.softness = 10, .yield_strain = 0.05});
+  // A 3D cell has three times the joints, so there they are softer, for a like dent.
+  const auto block =
+      add_block(world, cells, {.softness = World::dimension == 2 ? 10 : 60, .yield_strain = 0.05});
   const auto before = world[block].bounds();
   auto top = (before.lower + before.upper) / 2;
   top.y = before.upper.y;

@@ -54,48 +54,60 @@ struct contact_row {
   T gap{};  ///< When the step began.
   T friction{};
   T restitution{};
-  T approach{};           ///< The rate before this substep, for the bounce.
+  T approach{};           ///< The rate before this substep, if that closes the gap in it.
   vec<Dim, T> belt{};     ///< The rate that a conveyor asks for along each axis.
   vec<Dim, T> impulse{};  ///< In one substep, along each axis.
   vec<Dim, T> total{};    ///< Over the step.
 
-  JOUNCE_INLINE void give(const vec<Dim, T>& amounts, mover<Dim, T>& a, mover<Dim, T>& b) const {
-    axes[0].give(amounts.x, a, b);
-    axes[1].give(amounts.y, a, b);
-    if constexpr (Dim == 3) axes[2].give(amounts.z, a, b);
+  JOUNCE_INLINE void warm_start(mover<Dim, T>& a, mover<Dim, T>& b) {
+    axes[0].give(impulse.x, a, b);
+    axes[1].give(impulse.y, a, b);
+    if constexpr (Dim == 3) axes[2].give(impulse.z, a, b);
+    total += impulse;
   }
 
   /// `opened` is how far the gap has grown since the step began.
-  JOUNCE_INLINE void solve(mover<Dim, T>& a, mover<Dim, T>& b, const T& opened,
-                           const T& substep_rate) {
+  JOUNCE_INLINE void solve_normal(mover<Dim, T>& a, mover<Dim, T>& b, const T& opened,
+                                  const T& substep_rate) {
     const T room = maximum(gap + opened, T(0));
+    approach = select(room * substep_rate + approach < T(0), approach, T(0));
     const T push = maximum(
         impulse.x - normal_mass * (axes[0].rate(a.velocity, b.velocity) + room * substep_rate),
         T(0));
     axes[0].give(push - impulse.x, a, b);
+    total.x += push - impulse.x;
+    impulse.x = push;
+  }
 
+  JOUNCE_INLINE void solve_friction(mover<Dim, T>& a, mover<Dim, T>& b) {
     vec<Dim, T> grip;
     grip.y = impulse.y - tangent_mass * (axes[1].rate(a.velocity, b.velocity) - belt.y);
     if constexpr (Dim == 3)
       grip.z = impulse.z - tangent_mass * (axes[2].rate(a.velocity, b.velocity) - belt.z);
-    grip = grip * minimum(friction * push / maximum(length(grip), number<T>(tiny)), T(1));
+    grip = grip * minimum(friction * impulse.x / maximum(length(grip), number<T>(tiny)), T(1));
     axes[1].give(grip.y - impulse.y, a, b);
     if constexpr (Dim == 3) axes[2].give(grip.z - impulse.z, a, b);
-
+    grip.x = impulse.x;
+    total += grip - impulse;
     impulse = grip;
-    impulse.x = push;
-    total += impulse;
   }
 
   /// After a substep in which they met faster than `slowest`, sends them apart by Newton's law.
   JOUNCE_INLINE void bounce(mover<Dim, T>& a, mover<Dim, T>& b, const T& slowest) {
-    const auto struck = both(both(approach<-slowest, impulse.x> T(0)), restitution > T(0));
     const T wanted = -(restitution * approach) - axes[0].rate(a.velocity, b.velocity);
-    const T extra =
-        select(struck, maximum(normal_mass * wanted, number<T>(tiny) - impulse.x), T(0));
+    const T extra = select(bounces(slowest), maximum(normal_mass * wanted, -impulse.x), T(0));
     axes[0].give(extra, a, b);
     impulse.x += extra;
     total.x += extra;
+  }
+
+  /// A blow is no guide to the next substep.
+  JOUNCE_INLINE void forget_bounce(const T& slowest) {
+    impulse = impulse * select(bounces(slowest), T(0), T(1));
+  }
+
+  [[nodiscard]] JOUNCE_INLINE auto bounces(const T& slowest) const {
+    return both(approach<-slowest, restitution> T(0));
   }
 };
 

@@ -36,7 +36,7 @@ constexpr material<Real> sheet_metal() {
   return {.youngs_modulus = 1'000'000,
           .damping_time = detail::number<Real>(0.01),
           .density = 200,
-          .yield_strain = detail::number<Real>(0.02),
+          .yield_strain = detail::number<Real>(0.03),
           .yield_limit = detail::number<Real>(0.4),
           .interior_strength = 2,
           .break_strain = detail::number<Real>(0.6)};

@@ -22,9 +22,16 @@ struct line_state {
         rate(dot(unit.linear, at.rate)),
         response(a.inverse_mass + dot(unit.about_a, a.inverse_inertia * unit.about_a) +
                  b.inverse_mass + dot(unit.about_b, b.inverse_inertia * unit.about_b)) {}
+
+  /// P + dP, from the pin's equation in one dimension: (1 + g K) dP = -(h k C + g rate + P).
+  [[nodiscard]] JOUNCE_INLINE T impulse(const joint_impulse<Dim, T>& given, const T& hkc,
+                                        const T& g) const {
+    const T before = dot(given.linear, unit.linear);
+    return before - (hkc + before + g * rate) / (T(1) + g * response);
+  }
 };
 
-/// A spring and damper: the pin's equation in one dimension, with C = length - rest_length.
+/// A spring and damper, with C = length - rest_length.
 template <int Dim, class T>
 struct spring_row {
   anchors<Dim, T> anchor{};
@@ -37,11 +44,10 @@ struct spring_row {
   JOUNCE_INLINE void solve(End& a, End& b, const substep<T>& h) {
     const line_state<Dim, T> line({anchor, a, b}, a, b);
     const T hk = h.length * stiffness;
-    const T g = h.length * (damping + hk);
-    const T before = dot(given.linear, line.unit.linear);
-    const T excess =
-        (hk * (line.length - rest_length) + before + g * line.rate) / (T(1) + g * line.response);
-    replace(given, line.unit * (before - excess), a, b);
+    replace(given,
+            line.unit *
+                line.impulse(given, hk * (line.length - rest_length), h.length * (damping + hk)),
+            a, b);
   }
 };
 
@@ -52,18 +58,23 @@ JOUNCE_INLINE T allowed_approach(const T& room, const substep<T>& h) {
   return room * select(room > T(0), h.rate, h.recovery);
 }
 
-/// A rope: it only pulls, and only to keep the length from passing `longest`.
+/// A rope: a spring, as firm as can be, that only pulls and only past `longest`. While slack it
+/// lets the length reach that in this substep.
 template <int Dim, class T>
 struct tether_row {
   anchors<Dim, T> anchor{};
+  T stiffness{};
+  T damping{};
   T longest{};
   joint_impulse<Dim, T> given{};
 
   template <class End>
   JOUNCE_INLINE void solve(End& a, End& b, const substep<T>& h) {
     const line_state<Dim, T> line({anchor, a, b}, a, b);
-    const T too_fast = line.rate - allowed_approach(longest - line.length, h);
-    const T pull = dot(given.linear, line.unit.linear) - too_fast * inverse_or_zero(line.response);
+    const T hk = h.length * stiffness;
+    const T g = h.length * (damping + hk);
+    const T over = line.length - longest;
+    const T pull = line.impulse(given, over * select(over > T(0), hk, g * h.rate), g);
     replace(given, line.unit * minimum(pull, T(0)), a, b);
   }
 };

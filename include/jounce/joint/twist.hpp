@@ -6,6 +6,11 @@
 
 namespace jounce::inline JOUNCE_ISA::detail {
 
+/// A row that holds exactly is stable on a rigid body. On a few cells of a soft one it answers too
+/// late, like a joint above its ceiling, so there it lets this share of its impulse go each
+/// substep, which makes it a firm spring and damper.
+inline constexpr double leak_on_patches = 0.25;
+
 /// Keeps the turn of b from its middle pose inside a ball: in 2D, an interval about the middle of
 /// the lower and upper bounds. Radius 0 welds the two rotations.
 ///
@@ -17,6 +22,7 @@ template <int Dim, class T>
 struct twist_row {
   rotation<Dim, T> middle{};  ///< Of b, in the axes of a.
   T radius{};
+  T leak{};
   joint_impulse<Dim, T> given{};
 
   template <class End>
@@ -28,7 +34,8 @@ struct twist_row {
     const T now = magnitude(angle);
     const T allowed = now + allowed_approach(radius - now, h) * h.length;
     const T outside = maximum(magnitude(free) - allowed, T(0)) * inverse_or_zero(magnitude(free));
-    const angular<Dim, T> moment = -free * (outside * h.rate * inverse_or_zero(response));
+    const angular<Dim, T> moment =
+        -free * (outside * h.rate * inverse_or_zero(response) * (T(1) - leak));
     replace(given, {{}, moment, moment}, a, b);
   }
 };
@@ -41,6 +48,7 @@ struct motor_row {
   angular<Dim, T> axis_b{};
   T speed{};
   T torque{};
+  T leak{};
   joint_impulse<Dim, T> given{};
 
   template <class End>
@@ -55,7 +63,8 @@ struct motor_row {
     if constexpr (Dim == 3) {
       const vec<3, T> wobble = spin + cross(n, b.rotation * axis_b) * h.recovery;
       moment +=
-          cross(cross(n, given.about_b - wobble * inverse_or_zero(largest_moment(response))), n);
+          cross(cross(n, given.about_b - wobble * inverse_or_zero(largest_moment(response))), n) *
+          (T(1) - leak);
     }
     replace(given, {{}, moment, moment}, a, b);
   }

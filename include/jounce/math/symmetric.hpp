@@ -77,6 +77,15 @@ JOUNCE_INLINE constexpr symmetric<Dim, T> plus_identity(const symmetric<Dim, T>&
     return {m.xx + s, m.yy + s, m.zz + s, m.xy, m.xz, m.yz};
 }
 
+/// v v^T
+template <int Dim, class T>
+constexpr symmetric<Dim, T> outer(const vec<Dim, T>& v) {
+  if constexpr (Dim == 2)
+    return {v.x * v.x, v.y * v.y, v.x * v.y};
+  else
+    return {v.x * v.x, v.y * v.y, v.z * v.z, v.x * v.y, v.x * v.z, v.y * v.z};
+}
+
 /// The inverse times the determinant.
 template <int Dim, class T>
 JOUNCE_INLINE constexpr symmetric<Dim, T> adjugate(const symmetric<Dim, T>& m) {

@@ -95,6 +95,10 @@ class body_store {
   }
   [[nodiscard]] Real inverse_mass(index slot) const { return movers[slot].value.inverse_mass; }
 
+  [[nodiscard]] bool is_cell(index slot) const {
+    return owners[slot].is == slot_owner::kind::fabric;
+  }
+
   void set_inverse_mass(index slot, Real inverse_mass, const inertia<Dim, Real>& inverse_inertia) {
     movers[slot].value.inverse_mass = inverse_mass;
     inverse_inertias[slot].value = inverse_inertia;

@@ -63,10 +63,15 @@ class contact_set {
     for (index i = 0; i < solved.size(); ++i)
       solved[i].next = std::exchange(first_solved_[solved[i].b], i);
     bouncy_ = false;
+    passes_ = 1;
     for (index i = 0; i < found.size(); ++i) {
       point& p = found[i];
       const contact_row<Dim, Real> row = make_row(p, take_warm_start(p) * scale, bodies);
       p.approach = -row.axes[0].rate(bodies.velocity(p.a), bodies.velocity(p.b));
+      const auto passes_for = [&](index slot) {
+        return !bodies.is_cell(slot) && bodies.inverse_mass(slot) > 0 ? 2 : 1;
+      };
+      passes_ = maximum(passes_, passes_for(p.a) * passes_for(p.b));
       bouncy_ = bouncy_ || p.restitution > 0;
       batch& to = batches_[plan_.place(i) / width];
       const index lane = plan_.place(i) % width;
@@ -110,27 +115,39 @@ class contact_set {
   }
 
   void warm_start(store& bodies) {
-    each_batch(bodies, [](batch& each, wide_mover& a, wide_mover& b) {
-      each.rows.give(each.rows.impulse, a, b);
-    });
+    each_batch(bodies,
+               [](batch& each, wide_mover& a, wide_mover& b) { each.rows.warm_start(a, b); });
   }
 
+  /// Many contacts on one rigid body repeat each other, and a warm-started pass over them in one
+  /// direction can feed a rocking that never dies. A pass there and back is symmetric, and cannot.
   void solve(store& bodies, const substep<Real>& h) {
     const record<motion<Dim, Real>>* travels = bodies.travels.data();
-    each_batch(bodies, [travels, rate = wide(h.rate)](batch& each, wide_mover& a, wide_mover& b) {
-      const wide opened = each.rows.axes[0].rate(gather<motion<Dim, wide>, Real>(travels, each.a),
-                                                 gather<motion<Dim, wide>, Real>(travels, each.b));
-      each.rows.solve(a, b, opened, rate);
-    });
+    for (int pass = 0; pass < passes_; ++pass) {
+      each_batch(
+          bodies,
+          [travels, pass, rate = wide(h.rate)](batch& each, wide_mover& a, wide_mover& b) {
+            const wide opened =
+                each.rows.axes[0].rate(gather<motion<Dim, wide>, Real>(travels, each.a),
+                                       gather<motion<Dim, wide>, Real>(travels, each.b));
+            if (pass % 2 == 1) each.rows.solve_friction(a, b);
+            each.rows.solve_normal(a, b, opened, rate);
+            if (pass % 2 == 0) each.rows.solve_friction(a, b);
+          },
+          pass % 2 == 1);
+    }
   }
 
   /// Several passes, so that a box that lands flat leaves flat.
   void bounce(store& bodies, Real slowest) {
-    for (int pass = 0; bouncy_ && pass < 4; ++pass) {
-      each_batch(bodies, [&](batch& each, wide_mover& a, wide_mover& b) {
-        each.rows.bounce(a, b, wide(slowest));
-      });
+    if (!bouncy_) return;
+    for (int pass = 0; pass < 4 * passes_; ++pass) {
+      each_batch(
+          bodies,
+          [&](batch& each, wide_mover& a, wide_mover& b) { each.rows.bounce(a, b, wide(slowest)); },
+          pass % 2 == 1);
     }
+    for (batch& each : batches_) each.rows.forget_bounce(wide(slowest));
   }
 
   /// `found`, with its impulses, becomes `solved`.
@@ -163,9 +180,10 @@ class contact_set {
   };
 
   template <class Work>
-  void each_batch(store& bodies, Work work) {
+  void each_batch(store& bodies, Work work, bool backwards = false) {
     record<mover<Dim, Real>>* movers = bodies.movers.data();
-    for (batch& each : batches_) {
+    for (index i = 0; i < batches_.size(); ++i) {
+      batch& each = batches_[backwards ? batches_.size() - 1 - i : i];
       auto a = gather<wide_mover, Real>(movers, each.a);
       auto b = gather<wide_mover, Real>(movers, each.b);
       work(each, a, b);
@@ -211,6 +229,7 @@ class contact_set {
   buffer<batch> batches_;
   scheduler plan_;
   bool bouncy_ = false;
+  int passes_ = 1;  ///< 2 if a rigid body is moved, 4 if one rests on another.
 };
 
 }  // namespace jounce::inline JOUNCE_ISA::detail

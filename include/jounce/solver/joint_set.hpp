@@ -85,8 +85,9 @@ class joint_set {
 
   /// Sets the rate and limits of a joint. `made_turn` is the rotation of b in the axes of a from
   /// which its angular limit is measured.
-  void tune(index id, const material<Real>& m, const spring_rate<Real>& rate,
+  void tune(index id, const material<Real>& m, const stable_rate<Real>& stable,
             const rotation<Dim, Real>& made_turn) {
+    const spring_rate<Real>& rate = stable.rate;
     const link<Real>& joint = links[id];
     pins.edit(id, [&](pin_row<Dim, Real>& row) {
       row = {row.anchor, rate.stiffness, rate.damping, row.given};
@@ -104,7 +105,9 @@ class joint_set {
       twists.remove(id);
     }
     if (m.length_ratio > 0)
-      tethers.set(id, joint.a, joint.b, {line_ends(id), joint.made_distance * m.length_ratio});
+      tethers.set(id, joint.a, joint.b,
+                  {line_ends(id), stable.firmest.stiffness / 2, stable.firmest.damping / 4,
+                   joint.made_distance * m.length_ratio});
     else
       tethers.remove(id);
   }

@@ -89,12 +89,14 @@ struct fabric {
   bool capped = false;  ///< Some joint is less firm than it was asked to be.
   bool yields = false;
   bool breaks = false;
+  bool limits_stretch = false;
+  std::uint32_t edition = 0;  ///< Counts changes to its joints.
 
   Real stirred = Real(limits::magnitude);  ///< At most how far cells have moved against each other
                                            ///< since the last scan.
-  Real break_allowance = 1;  ///< Under the cap on breaks a second.
-  bounds<Dim, Real> box{};   ///< Of its cells, when contacts were last sought.
-  bool box_holds = false;    ///< Whether they have stayed inside it since.
+  Real break_allowance = 1;                ///< Under the cap on breaks a second.
+  bounds<Dim, Real> box{};                 ///< Of its cells, when contacts were last sought.
+  bool box_holds = false;                  ///< Whether they have stayed inside it since.
   slumber<Real> sleep{};
 
   [[nodiscard]] index slot(index cell) const { return range.first + cell; }

@@ -115,8 +115,15 @@ template <int Dim, class Real>
         stabilized(joint.material, rate_of(joint.material, mass, Real(0)), mass,
                    maximum(crowds[ends.a], crowds[ends.b]), s.settings.substep_rate,
                    s.settings.max_substep_rate);
-    s.joints.tune(at, joint.material, stable.rate, joint.made_turn);
+    s.joints.tune(at, joint.material, stable, joint.made_turn);
     joint.substep_rate = stable.substep_rate;
+    const bool on_patch = s.whole_of(ends.a).is == slot_owner::kind::fabric ||
+                          s.whole_of(ends.b).is == slot_owner::kind::fabric;
+    const auto set_leak = [&](auto& row) {
+      row.leak = on_patch ? number<Real>(leak_on_patches) : 0;
+    };
+    s.joints.twists.edit(at, set_leak);
+    s.joints.motors.edit(at, set_leak);
   });
   // A host's body may become dynamic at any time.
   return s.joints.arrange(s.bodies.owners.size(), [&](index slot) {

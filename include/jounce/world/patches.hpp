@@ -74,6 +74,7 @@ result<body_id> add_patch(scene<Dim, Real>& s, soft_body_id body, const vec<Dim,
   fabric<Dim, Real>& f = s.fabrics[where->fabric];
   rigid<Dim, Real> patch{.is = rigid<Dim, Real>::kind::patch,
                          .fabric = where->fabric,
+                         .leashes = buffer<Real>(s.memory),
                          .cells = buffer<index>(s.memory)};
   bool complete = s.rigids.reserve();
   bool crowded = false;

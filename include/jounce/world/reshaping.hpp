@@ -92,6 +92,7 @@ status change_scale(scene<Dim, Real>& s, fabric<Dim, Real>& f, index part,
     });
   });
   rest_simplices(f);
+  ++f.edition;
   return {};
 }
 

@@ -37,6 +37,8 @@ struct rigid {
   vec<Dim, Real> rest_centre{};   ///< A patch's centre of mass in the lattice.
   Real crowding = 1;              ///< The most patches that share one of a patch's cells.
   motion<Dim, Real> collected{};  ///< A patch's velocity as its cells gave it.
+  buffer<Real> leashes{};         ///< A patch's, by cell, if its fabric has a stretch limit.
+  std::uint32_t leashed_at = 0;   ///< The fabric's edition when they were measured.
   buffer<index> cells{};          ///< A patch's, by their index in the fabric.
 
   [[nodiscard]] bool is_dynamic_solid() const {
@@ -106,6 +108,8 @@ void advance(const rigid<Dim, Real>& body, body_store<Dim, Real>& bodies, const 
 }
 
 /// Calls `visit(centre, radius)` for spheres just inside the shape's edges, in the body's axes.
+/// Corners come first: solved one after another they settle a face at once, which a run of close
+/// neighbours does not.
 /// A ball is one sphere and a capsule a row of them; a sharp box is rounded a little.
 template <int Dim, class Real, class Visit>
 void each_edge_sphere(const body_shape<Dim, Real>& shape, Visit visit) {
@@ -115,24 +119,27 @@ void each_edge_sphere(const body_shape<Dim, Real>& shape, Visit visit) {
   const Real radius = maximum(maximum(shape.radius, thinnest / 5), longest / 1000);
   const vec<Dim, Real> inner = maximum(outer - splat<Dim>(radius), vec<Dim, Real>{});
   const auto gaps_along = [&](int k) {
-    if (k >= Dim || inner[k] < radius / 1000) return 0;
+    if (inner[k] < radius / 1000) return 0;
     return static_cast<int>(minimum(inner[k] / radius, Real(Dim == 2 ? 23 : 7))) + 1;
   };
-  const std::array<int, 3> gaps{gaps_along(0), gaps_along(1), gaps_along(2)};
-  for (int x = 0; x <= gaps[0]; ++x) {
-    for (int y = 0; y <= gaps[1]; ++y) {
-      // On an edge, at most one coordinate is not at an end of its range.
-      const int inside = (x > 0 && x < gaps[0] ? 1 : 0) + (y > 0 && y < gaps[1] ? 1 : 0);
-      for (int z = 0; inside < 2 && z <= gaps[2]; z += inside == 0 ? 1 : maximum(gaps[2], 1)) {
-        const std::array<int, 3> at{x, y, z};
-        vec<Dim, Real> centre = shape.offset;
-        for (index k = 0; k < Dim; ++k) {
-          const Real share =
-              static_cast<Real>(2 * at[k] - gaps[k]) / static_cast<Real>(maximum(gaps[k], 1));
-          centre[static_cast<int>(k)] += inner[static_cast<int>(k)] * share;
-        }
-        visit(centre, radius);
-      }
+  const auto visit_at = [&](int corner, int along, int steps) {
+    vec<Dim, Real> centre = inner;
+    for (int k = 0; k < Dim; ++k)
+      centre[k] *= gaps_along(k) == 0 ? Real(0) : (corner >> k & 1) != 0 ? Real(1) : Real(-1);
+    if (steps > 0)
+      centre[along] +=
+          2 * inner[along] * static_cast<Real>(steps) / static_cast<Real>(gaps_along(along));
+    visit(shape.offset + centre, radius);
+  };
+  int flat = 0;  // A bit for each axis along which there is one sphere only.
+  for (int k = 0; k < Dim; ++k) flat |= gaps_along(k) == 0 ? 1 << k : 0;
+  for (int corner = 0; corner < 1 << Dim; ++corner) {
+    if ((corner & flat) == 0) visit_at(corner, 0, 0);
+  }
+  for (int corner = 0; corner < 1 << Dim; ++corner) {
+    for (int k = 0; k < Dim && (corner & flat) == 0; ++k) {
+      for (int steps = 1; (corner >> k & 1) == 0 && steps < gaps_along(k); ++steps)
+        visit_at(corner, k, steps);
     }
   }
 }

@@ -50,7 +50,7 @@ template <int Dim, class Real, class Backend>
                   host_contacts<Dim, Real, Backend>(s, backend, step).find();
   if constexpr (has_supports<Backend, Dim, Real>) complete = complete && find_supports(s, backend);
   s.each_awake_fabric([&](fabric<Dim, Real>& f) { complete = complete && arrange_fabric(f); });
-  return complete;
+  return complete && settle_leashes(s);
 }
 
 template <int Dim, class Real>

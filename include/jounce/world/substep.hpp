@@ -3,6 +3,7 @@
 #pragma once
 
 #include <jounce/world/damage.hpp>
+#include <jounce/world/leashes.hpp>
 #include <jounce/world/volume.hpp>
 #include <jounce/world/wheel_solve.hpp>
 
@@ -68,10 +69,12 @@ void run_substep(scene<Dim, Real>& s, const substep<Real>& h, bool first, Real w
   s.mirrors.accelerate(s.bodies, h.length);
 
   s.each_awake_fabric([&](fabric<Dim, Real>& f) { solve_fabric(s, f, h, first, warm); });
+  pull_leashes(s, h);
   through_patches(s, [&] {
     s.joints.solve(ends, h);
     solve_vehicles(s, h);
   });
+  pull_leashes(s, h);
   s.contacts.solve(s.bodies, h);
 
   s.each_awake_fabric([&](fabric<Dim, Real>& f) {

@@ -32,7 +32,7 @@ void warm_start_volumes(fabric<Dim, Real>& f, body_store<Dim, Real>& bodies, Rea
 
 template <int Dim, class Real>
 void solve_volumes(fabric<Dim, Real>& f, body_store<Dim, Real>& bodies, const substep<Real>& h) {
-  constexpr Real firmness = 30;  // g K, as for the crush limit.
+  constexpr Real firmness = 100;  // g K, as for the crush limit.
   for (index at = 0; at < f.parts.size(); ++at) {
     fabric_part<Real>& part = f.parts[at];
     Real rate = 0;

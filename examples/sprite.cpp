@@ -119,7 +119,9 @@ struct figure {
   [[nodiscard]] bool is_plump() const {
     if (edge_pixels > 2000) return false;
     const auto trial = jounce::make_lattice(mask, {.spacing = spacing_for(usual_cells)});
-    return static_cast<float>(trial->cells().size()) > 0.8F * usual_cells && area > 0.1F;
+    const auto inner =
+        std::ranges::count(trial->cells(), false, &jounce::lattice_cell<2, float>::on_edge);
+    return static_cast<float>(inner) > usual_cells / 5;
   }
 
   jounce::mask_region2 mask;
@@ -290,6 +292,7 @@ int main(int count, char** words) {
     film movie = record(
         subject, {.title = std::filesystem::path(chosen.image).stem().string(), .seconds = 6.5F});
     movie.texture = std::move(image.file);
+    movie.is_pixel_art = std::max(image.size.x, image.size.y) <= 96;
     write_file(chosen.out, to_svg(movie));
     std::cout << "Wrote " << chosen.out << " (" << subject.summary() << ")\n";
   } catch (const std::invalid_argument& failure) {

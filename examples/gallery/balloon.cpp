@@ -16,6 +16,7 @@ std::vector<vec2> circle(float radius) {
 class balloon : public stage2 {
  public:
   balloon() {
+    must(world.set_settings({.min_substeps = 8}));
     add_floor();
     const std::vector<vec2> outside = circle(1.3F);
     const std::array holes{circle(1.02F)};
@@ -51,7 +52,7 @@ const listing<balloon> listed({
     .title = "Pressure",
     .caption =
         "Gas holds a thin ring round and carries a slab. A cut through the wall lets it out.",
-    .settings = "pressure = 150, softness = 2; cut({from, to})",
+    .settings = "pressure = 150, softness = 2, min_substeps = 8; cut({from, to})",
     .seconds = 5,
 });
 

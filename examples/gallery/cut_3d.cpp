@@ -19,14 +19,14 @@ class cut_3d : public stage3 {
     const std::vector splits(world.events().split.begin(), world.events().split.end());
     for (const auto& split : splits) {
       const vec3 push =
-          normalized(split.position - world[split.from].centre()) * (1.5F * split.mass);
+          normalized(split.position - world[split.from].centre()) * (1.2F * split.mass);
       must(world[split.piece].apply_impulse(push));
       must(world[split.from].apply_impulse(-push));
     }
   }
 
   void draw(canvas& out) override {
-    out.look_from({.eye = {2, 4, 7.5F}, .target = {0, 0.9F, 0}, .field_of_view = 0.85F});
+    out.look_from({.eye = {2.2F, 4.6F, 8.2F}, .target = {0, 0.6F, 0}, .field_of_view = 0.85F});
     draw_props(out);
     world.each_soft_body([&](jounce::soft_body_id piece) {
       world[piece].each_cell([&](const jounce::cell_state<3, float>& cell) {

@@ -9,6 +9,7 @@ namespace {
 class stretch_limit : public stage2 {
  public:
   stretch_limit() {
+    must(world.set_settings({.min_substeps = 8}));
     add_strip(-2.8F, 0, lemon);
     add_strip(2.8F, 1.05F, lime);
   }
@@ -53,7 +54,7 @@ const listing<stretch_limit> listed({
     .title = "A stretch limit",
     .caption = "Two equally soft strips hang from a shaken hook with a weight on the end. The "
                "right one bends as freely, but hardly stretches.",
-    .settings = "softness = 30, length_ratio = 0 | 1.05",
+    .settings = "softness = 30, length_ratio = 0 | 1.05, min_substeps = 8",
     .seconds = 5,
 });
 

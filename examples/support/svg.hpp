@@ -17,6 +17,7 @@ struct film {
   std::vector<frame> frames{};
   /// A PNG file, for textured triangles. Every frame must have the same ones, in the same order.
   std::vector<unsigned char> texture{};
+  bool is_pixel_art = false;  ///< Enlarges the texture without smoothing it.
 
   /// Flattens its facets into marks, which take far less room.
   void add(frame picture);

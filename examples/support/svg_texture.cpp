@@ -146,6 +146,7 @@ std::string base64(const std::vector<unsigned char>& bytes) {
 
 std::string textured_part(const film& movie) {
   std::string text = R"(<defs><image id="texture" width="1" height="1" preserveAspectRatio="none")";
+  if (movie.is_pixel_art) text += R"( style="image-rendering:pixelated")";
   text += " href=\"data:image/png;base64," + base64(movie.texture) + "\"/></defs>\n";
   for (const tile& group : tiles_of(movie)) text += tile_text(movie, group);
   return text;

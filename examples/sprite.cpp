@@ -74,8 +74,8 @@ struct silhouette {
   float zoom = 1;                     ///< The image's pixels across one of these.
 
   [[nodiscard]] bool has(int x, int y) const {
-    return x >= 0 && y >= 0 && x < width && y < height &&
-           alpha[static_cast<std::size_t>(y * width + x)] != 0;
+    const int at = y * width + x;
+    return x >= 0 && y >= 0 && x < width && y < height && alpha[static_cast<std::size_t>(at)] != 0;
   }
 
   /// At half the resolution, which thickens lines and closes pinholes.
@@ -155,7 +155,8 @@ picture load(const std::string& name) {
     throw std::runtime_error(std::string("not a readable PNG: ") + stbi_failure_reason());
   image.size = {static_cast<float>(shape.width), static_cast<float>(shape.height)};
 
-  shape.alpha.resize(static_cast<std::size_t>(shape.width * shape.height));
+  const int pixel_count = shape.width * shape.height;
+  shape.alpha.resize(static_cast<std::size_t>(pixel_count));
   for (std::size_t i = 0; i < shape.alpha.size(); ++i) shape.alpha[i] = grey_and_alpha[2 * i + 1];
   const int strongest = std::ranges::max(shape.alpha);
   if (strongest == 0) throw std::runtime_error("the image is fully transparent");

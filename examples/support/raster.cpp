@@ -46,8 +46,8 @@ void scan(std::array<corner, 3> corners, int width, int height, Visit visit) {
     const vec2 at_left =
         top.values + per_row * (y - top.pixel.y) + per_column * (0.5F - top.pixel.x);
     for (int column = std::min(one, other); column < std::max(one, other); ++column) {
-      visit(static_cast<std::size_t>(row * width + column),
-            at_left + per_column * static_cast<float>(column));
+      const int at = row * width + column;
+      visit(static_cast<std::size_t>(at), at_left + per_column * static_cast<float>(column));
     }
   }
 }
@@ -156,7 +156,8 @@ bitmap rasterize(const frame& picture, float zoom) {
   const vec2 size = picture.size * zoom;
   const lens view(picture.camera, size);
   bitmap made{static_cast<int>(size.x), static_cast<int>(size.y)};
-  made.pixels.assign(static_cast<std::size_t>(made.width * made.height), night.rgb);
+  const int pixel_count = made.width * made.height;
+  made.pixels.assign(static_cast<std::size_t>(pixel_count), night.rgb);
   std::vector<float> nearness(made.pixels.size());
   for (const facet& each : picture.facets) draw(each, view, made, nearness);
 

@@ -19,7 +19,7 @@ using svg::to_text;
 using svg::units;
 
 std::string hex(colour paint) {
-  if (paint.opacity <= 0) return "none";
+  if (paint.opacity <= 0) return "#0000";  // Browsers animate "none" as black.
   const auto alpha = static_cast<std::uint32_t>(paint.opacity * 255);
   std::string text = "#";
   for (int shift = 28; shift >= (alpha < 255 ? 0 : 8); shift -= 4) {

@@ -76,7 +76,9 @@ class element {
       times += ';' + to_text(static_cast<float>(i) / count, 6);
     }
     changes += "\" keyTimes=\"" + times;
-    return opening + " dur=\"" + to_text(count * movie_.seconds_per_frame, 6) +
+    // Starting a little early keeps a display's refresh off the instants at which frames change,
+    // where rounding could mix the attributes of two frames.
+    return opening + " begin=\"-0.004s\" dur=\"" + to_text(count * movie_.seconds_per_frame, 6) +
            "s\" repeatCount=\"indefinite\" calcMode=\"discrete\" values=\"" +
            (every.size() < changes.size() ? every : changes) + "\"/>";
   }

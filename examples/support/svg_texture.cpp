@@ -111,7 +111,9 @@ std::string tile_text(const film& movie, const tile& group) {
   });
   moved.transform("skewX", [&](std::size_t i) {
     const affine& map = group.maps[i];
-    return degrees(dot(map.x_axis, map.y_axis), cross(map.x_axis, map.y_axis));
+    // Limited, as a flattened triangle's skew is endless and would smear its overlap far and wide.
+    const float skew = dot(map.x_axis, map.y_axis) / cross(map.x_axis, map.y_axis);
+    return degrees(std::isnan(skew) ? 0 : std::clamp(skew, -10.0F, 10.0F), 1);
   });
   moved.transform("scale", [&](std::size_t i) {
     const affine& map = group.maps[i];
@@ -145,7 +147,8 @@ std::string base64(const std::vector<unsigned char>& bytes) {
 }  // namespace
 
 std::string textured_part(const film& movie) {
-  std::string text = R"(<defs><image id="texture" width="1" height="1" preserveAspectRatio="none")";
+  std::string text = R"svg(<defs><image id="texture" transform="scale(0.0001)" width="10000")svg"
+                     R"( height="10000" preserveAspectRatio="none")";
   if (movie.is_pixel_art) text += R"( style="image-rendering:pixelated")";
   text += " href=\"data:image/png;base64," + base64(movie.texture) + "\"/></defs>\n";
   for (const tile& group : tiles_of(movie)) text += tile_text(movie, group);

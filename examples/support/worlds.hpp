@@ -7,6 +7,7 @@
 #include <jounce/jounce.hpp>
 
 // `how` is `extern` here, and nothing where the code is compiled.
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define SUPPORT_INSTANTIATE(how, Dim)                   \
   how template class jounce::world<Dim, float>;         \
   how template class jounce::scenery<Dim, float>;       \
@@ -14,6 +15,7 @@
   how template class jounce::joint_ref<Dim, float>;     \
   how template class jounce::soft_body_ref<Dim, float>; \
   how template class jounce::detail::soft_body_view<Dim, float>
+// NOLINTEND(bugprone-macro-parentheses)
 
 SUPPORT_INSTANTIATE(extern, 2);
 SUPPORT_INSTANTIATE(extern, 3);

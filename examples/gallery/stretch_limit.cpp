@@ -9,7 +9,6 @@ namespace {
 class stretch_limit : public stage2 {
  public:
   stretch_limit() {
-    must(world.set_settings({.min_substeps = 8}));
     add_strip(-2.8F, 0, lemon);
     add_strip(2.8F, 1.05F, lime);
   }
@@ -54,7 +53,7 @@ const listing<stretch_limit> listed({
     .title = "A stretch limit",
     .caption = "Two equally soft strips hang from a shaken hook with a weight on the end. The "
                "right one bends as freely, but hardly stretches.",
-    .settings = "softness = 30, length_ratio = 0 | 1.05, min_substeps = 8",
+    .settings = "softness = 30, length_ratio = 0 | 1.05",
     .seconds = 5,
 });
 

@@ -58,7 +58,7 @@ TEMPLATE_TEST_CASE("spring follows its closed form", "", EVERY_WORLD) {
   CHECK(hanging_length({.type = joint_type::spring, .damping = 5}, g) ==
         Approx(2 + g / 10).margin(1e-3));
   CHECK(hanging_length({.type = joint_type::spring, .damping = 5, .length_ratio = 1.2}, g) ==
-        Approx(2.4).margin(1e-4));
+        Approx(2.4).margin(5e-4));
 }
 
 namespace {

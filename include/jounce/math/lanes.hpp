@@ -5,10 +5,10 @@
 /// pack<Real>. The functions at the end move data between the two.
 #pragma once
 
-#include <array>
 #include <bit>
 #include <cstddef>
 #include <cstring>
+#include <type_traits>
 
 #include <jounce/core/buffer.hpp>
 #include <jounce/math/registers.hpp>
@@ -80,14 +80,30 @@ struct scalar_type<pack<Real>> {
   using type = Real;
 };
 
-/// One index a lane.
-template <class Real>
-using lane_indices = std::array<index, pack<Real>::width>;
-
 /// A narrow struct padded to whole rows of 128 bits, so that it can be gathered.
 template <class Narrow>
 struct alignas(16) record {
   Narrow value{};
+};
+
+/// One index a lane. Each is kept times 16, which makes it an address in one instruction.
+template <class Real>
+class lane_indices {
+ public:
+  [[nodiscard]] JOUNCE_INLINE index operator[](index lane) const { return scaled_[lane] / 16; }
+  JOUNCE_INLINE void set(index lane, index at) { scaled_[lane] = at * 16; }
+
+  /// The first number of `records[(*this)[lane]]`.
+  template <class Record>
+  JOUNCE_INLINE auto* in(Record* records, index lane) const {
+    constexpr bool is_const = std::is_const_v<Record>;
+    auto* const bytes = reinterpret_cast<std::conditional_t<is_const, const char, char>*>(records);
+    return reinterpret_cast<std::conditional_t<is_const, const Real, Real>*>(
+        bytes + std::size_t{scaled_[lane]} * (sizeof(Record) / 16));
+  }
+
+ private:
+  index scaled_[pack<Real>::width]{};
 };
 
 /// A wide struct with `records[at[i]]` in lane i: whole rows are loaded, then transposed.
@@ -101,8 +117,8 @@ JOUNCE_INLINE Wide gather(const record<Narrow>* records, const lane_indices<Real
   for (int first = 0; first < count; first += ops::row) {
     JOUNCE_UNROLL
     for (index i = 0; i < ops::row; ++i) {
-      const auto* low = reinterpret_cast<const Real*>(records + at[i]);
-      const auto* high = reinterpret_cast<const Real*>(records + at[i + ops::width - ops::row]);
+      const Real* low = at.in(records, i);
+      const Real* high = at.in(records, i + ops::width - ops::row);
       (fields + first)[i] = ops::load_rows(low + first, high + first);
     }
     ops::transpose(fields + first);
@@ -129,8 +145,8 @@ JOUNCE_INLINE void scatter(const Wide& wide, record<Narrow>* records,
     ops::transpose(rows);
     JOUNCE_UNROLL
     for (index i = 0; i < ops::row; ++i) {
-      auto* low = reinterpret_cast<Real*>(records + at[i]);
-      auto* high = reinterpret_cast<Real*>(records + at[i + ops::width - ops::row]);
+      Real* low = at.in(records, i);
+      Real* high = at.in(records, i + ops::width - ops::row);
       ops::store_rows(rows[i], low + first, high + first);
     }
   }

@@ -52,8 +52,9 @@ class body_store {
     if (first == no_index) {
       first = maximum(owners.size(), ground_slot + 1);
       const std::size_t size = std::size_t{first} + count;
-      if (!(movers.resize(size) && poses.resize(size) && origins.resize(size) &&
-            travels.resize(size) && inverse_inertias.resize(size) && owners.resize(size))) {
+      if (!(size < no_index / 16 && movers.resize(size) && poses.resize(size) &&
+            origins.resize(size) && travels.resize(size) && inverse_inertias.resize(size) &&
+            owners.resize(size))) {
         return no_index;
       }
     }

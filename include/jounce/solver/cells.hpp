@@ -94,7 +94,7 @@ class cell_range {
     lane_indices<Real> at;
     JOUNCE_UNROLL
     for (index lane = 0; lane < wide::width; ++lane)
-      at[lane] = first + minimum(pack_index * wide::width + lane, count - 1);
+      at.set(lane, first + minimum(pack_index * wide::width + lane, count - 1));
     return at;
   }
 

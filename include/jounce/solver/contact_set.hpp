@@ -75,8 +75,8 @@ class contact_set {
       bouncy_ = bouncy_ || p.restitution > 0;
       batch& to = batches_[plan_.place(i) / width];
       const index lane = plan_.place(i) % width;
-      to.a[lane] = p.a;
-      to.b[lane] = p.b;
+      to.a.set(lane, p.a);
+      to.b.set(lane, p.b);
       set_lane<Real>(to.rows, lane, row);
     }
     for (const point& old : solved) first_solved_[old.b] = no_index;

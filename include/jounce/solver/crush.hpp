@@ -58,7 +58,7 @@ class crush_guard {
       for (index lane = 0; lane < wide::width; ++lane) {
         const element& each = elements[minimum(base + lane, elements.size() - 1)];
         JOUNCE_UNROLL
-        for (index k = 0; k <= Dim; ++k) at[k][lane] = each.slots[k];
+        for (index k = 0; k <= Dim; ++k) at[k].set(lane, each.slots[k]);
         rest[0][lane] = base + lane < elements.size() ? each.rest_volume : 0;
         rest[1][lane] = each.rest_measure;
       }
@@ -99,8 +99,12 @@ class crush_guard {
       const Real room = dot(gradient[1], p[1] - p[0]) - floor * each.rest_volume;
       Real rate = 0;
       Real response = 0;
-      for (index k = 0; k <= Dim; ++k) {
+      JOUNCE_UNROLL
+      for (index k = 0; k <= Dim; ++k)
         rate += dot(gradient[k], bodies.velocity(each.slots[k]).linear);
+      if (each.impulse <= 0 && rate + allowed_approach(room, h) >= 0) continue;
+      JOUNCE_UNROLL
+      for (index k = 0; k <= Dim; ++k) {
         response += dot(gradient[k], gradient[k]) * bodies.inverse_mass(each.slots[k]);
       }
       Real impulse = each.impulse - (rate + allowed_approach(room, h)) * inverse_or_zero(response);
@@ -110,8 +114,10 @@ class crush_guard {
     }
   }
 
-  static corners<Dim, Real> corners_of(const simplex<Dim>& slots, const store& bodies) {
+  static JOUNCE_INLINE corners<Dim, Real> corners_of(const simplex<Dim>& slots,
+                                                     const store& bodies) {
     corners<Dim, Real> p;
+    JOUNCE_UNROLL
     for (index k = 0; k <= Dim; ++k) p[k] = bodies.poses[slots[k]].value.position;
     return p;
   }
@@ -121,8 +127,9 @@ class crush_guard {
     return signed_volume<Dim, Real>(corners_of(each.slots, bodies)) < each.rest_volume * share;
   }
 
-  static void give(const element& each, const corners<Dim, Real>& gradient, Real impulse,
-                   store& bodies) {
+  static JOUNCE_INLINE void give(const element& each, const corners<Dim, Real>& gradient,
+                                 Real impulse, store& bodies) {
+    JOUNCE_UNROLL
     for (index k = 0; k <= Dim; ++k) {
       bodies.velocity(each.slots[k]).linear +=
           gradient[k] * (impulse * bodies.inverse_mass(each.slots[k]));

@@ -156,15 +156,15 @@ class row_set {
 
   [[nodiscard]] batch empty_batch() const {
     batch empty;
-    empty.a.fill(idle_slot_);
-    empty.b.fill(idle_slot_);
+    for (index lane = 0; lane < width; ++lane) empty.a.set(lane, idle_slot_);
+    empty.b = empty.a;
     return empty;
   }
 
   static void put(buffer<batch>& batches, index place, index a, index b, const row& value) {
     batch& to = batches[place / width];
-    to.a[place % width] = a;
-    to.b[place % width] = b;
+    to.a.set(place % width, a);
+    to.b.set(place % width, b);
     set_lane<Real>(to.rows, place % width, value);
   }
 

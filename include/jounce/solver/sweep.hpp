@@ -24,9 +24,12 @@ class sweep {
       return storage.size() >= size || storage.resize(size);
     };
     return entries_.reserve(count) && at_least(ends_, count + 1) && at_least(ids_, count) &&
-           at_least(sides_, 2 * Dim * (count + wide::width));
+           at_least(sides_, (2 * Dim + 1) * (count + wide::width));
   }
-  void add(const bounds<Dim, Real>& box, index id) { entries_.push_reserved({box, id}); }
+  /// Boxes on the same `team`, 1 or -1, do not meet. Those on team 0 meet all.
+  void add(const bounds<Dim, Real>& box, index id, Real team = 0) {
+    entries_.push_reserved({box, id, team});
+  }
   [[nodiscard]] index size() const { return entries_.size(); }
 
   /// Calls `visit(id, id)` once for each pair that overlaps.
@@ -37,10 +40,11 @@ class sweep {
     deal();
     const index stride = count + wide::width;
     const Real* sides = sides_.data();
+    const Real* teams = sides + std::size_t{2} * Dim * stride;
     for (index i = 0; i + 1 < count; ++i) {
       const index end = ends_[bucket(sides[static_cast<index>(2 * axis_ + 1) * stride + i])];
       for (index j = i + 1; j < end; j += wide::width) {
-        wide room(1);
+        wide room = wide(1) - wide(teams[i]) * wide::load(teams + j);
         JOUNCE_UNROLL
         for (index k = 0; k < Dim; ++k) {
           const Real* lower = sides + std::size_t{2} * k * stride;
@@ -61,6 +65,7 @@ class sweep {
   struct entry {
     bounds<Dim, Real> box;
     index id;
+    Real team;
   };
 
   [[nodiscard]] JOUNCE_INLINE index bucket(Real coordinate) const {
@@ -104,6 +109,7 @@ class sweep {
     for (const entry& each : entries_) {
       const index place = ends_[bucket(each.box.lower[axis_])]++;
       ids_[place] = each.id;
+      sides_[2 * Dim * stride + place] = each.team;
       JOUNCE_UNROLL
       for (int k = 0; k < Dim; ++k) {
         sides_[static_cast<index>(2 * k) * stride + place] = each.box.lower[k];
@@ -115,7 +121,7 @@ class sweep {
   buffer<entry> entries_;
   buffer<index> ends_;
   buffer<index> ids_;   ///< In sorted order.
-  buffer<Real> sides_;  ///< Likewise: all lower x, all upper x, all lower y, and so on.
+  buffer<Real> sides_;  ///< Likewise: all lower x, all upper x, all lower y, and so on; then teams.
   int axis_ = 0;
   Real start_ = 0;
   Real density_ = 0;  ///< Buckets per unit of length.

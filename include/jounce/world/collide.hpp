@@ -119,7 +119,8 @@ class own_contacts {
     // overlap.
     const Real shrink = same ? number<Real>(0.49) * fabric_a.spacing / fabric_a.radius : 1;
     const vector drift = (fabric_a.range.velocities.lower + fabric_a.range.velocities.upper) / 2;
-    const auto list_cells = [&](const collider<Dim, Real>& from, const bounds<Dim, Real>& within) {
+    const auto list_cells = [&](const collider<Dim, Real>& from, const bounds<Dim, Real>& within,
+                                Real team) {
       for (index i = from.first_probe; i < from.first_probe + from.probe_count; ++i) {
         const probe<Dim, Real>& cell = s_.work.probes[i];
         if (same ? s_.work.sources[i].buried
@@ -129,15 +130,14 @@ class own_contacts {
         s_.work.boxes.add(
             swept_bounds(cell.centre, end,
                          (cell.radius * shrink) * number<Real>(1 + contact_skin / 2) + fall_),
-            i);
+            i, team);
       }
     };
-    list_cells(a, b.box);
-    if (!same) list_cells(b, a.box);
-    const auto in_a = [&](index i) { return i - a.first_probe < a.probe_count; };
+    list_cells(a, b.box, same ? 0 : 1);
+    if (!same) list_cells(b, a.box, -1);
     s_.work.boxes.each_pair([&](index i, index j) {
-      if (same ? are_bonded(fabric_a, i, j) : in_a(i) == in_a(j)) return;
-      if (same ? j < i : in_a(j)) std::swap(i, j);
+      if (same && are_bonded(fabric_a, i, j)) return;
+      if (same ? j < i : j - a.first_probe < a.probe_count) std::swap(i, j);
       cell_with_cell(i, j, shrink, fabric_a.def.surface, surface_of(s_, b.owner));
     });
   }

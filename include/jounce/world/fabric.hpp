@@ -199,6 +199,8 @@ struct fabric {
     }
   }
 
+  [[nodiscard]] bool is_stirred() const { return stirred > crush.scan_travel * spacing; }
+
   /// To be called when cells are moved, or their velocities changed, from outside a step.
   void disturb() {
     stirred = Real(limits::magnitude);

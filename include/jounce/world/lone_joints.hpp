@@ -107,13 +107,17 @@ template <int Dim, class Real>
     for (const index slot : {s.joints.links[at].a, s.joints.links[at].b})
       crowds[slot] += waking_inverse_mass(s, slot) > 0 ? 1U : 0U;
   });
+  const auto crowd_on = [&](index slot) {  // A patch's cells have their own joints too.
+    const slot_owner whole = s.whole_of(slot);
+    return crowds[slot] + (whole.is == slot_owner::kind::fabric ? s.fabrics[whole.at].crowd : 0);
+  };
   s.lone_joints.each([&](index at, lone_joint<Dim, Real>& joint) {
     const link<Real>& ends = s.joints.links[at];
     const Real mass =
         inverse_or_zero(waking_inverse_mass(s, ends.a) + waking_inverse_mass(s, ends.b));
     const stable_rate<Real> stable =
         stabilized(joint.material, rate_of(joint.material, mass, Real(0)), mass,
-                   maximum(crowds[ends.a], crowds[ends.b]), s.settings.substep_rate,
+                   maximum(crowd_on(ends.a), crowd_on(ends.b)), s.settings.substep_rate,
                    s.settings.max_substep_rate);
     s.joints.tune(at, joint.material, stable, joint.made_turn);
     joint.substep_rate = stable.substep_rate;

@@ -56,10 +56,10 @@ template <int Dim, class Real>
     for (index i = 0; i < f.cells.size(); ++i) {
       const fabric_cell<Dim, Real>& cell = f.cells[i];
       const vec<Dim, Real>& velocity = s.bodies.velocity(f.slot(i)).linear;
-      const bool buried = !cell.on_edge && !cell.strained;
-      if ((buried && dot(velocity, velocity) <= fast) || cell.part == no_index) continue;
+      const bool hidden = !cell.on_edge && !cell.strained;
+      if ((hidden && dot(velocity, velocity) <= fast) || cell.part == no_index) continue;
       const Real radius = f.radius_of(i);
-      add({f.slot(i), buried, 0, {}, velocity, f.cells_turn() ? radius : 0}, radius);
+      add({f.slot(i), !cell.on_edge, 0, {}, velocity, f.cells_turn() ? radius : 0}, radius);
     }
   } else {
     const rotation<Dim, Real> turn = s.bodies.poses[c.slot].value.rotation;

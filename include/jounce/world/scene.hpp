@@ -2,6 +2,7 @@
 /// All that a world holds, as plain data. The other files of this folder each do one job on it.
 #pragma once
 
+#include <jounce/core/parallel.hpp>
 #include <jounce/solver/contact_set.hpp>
 #include <jounce/solver/sweep.hpp>
 #include <jounce/world/events.hpp>
@@ -43,8 +44,8 @@ struct collider {
 template <int Dim, class Real>
 struct probe_source {
   index slot = ground_slot;
-  bool buried = false;     ///< A cell inside a body, which asks only because it is moving fast.
-  index number = 0;        ///< Among the probes of that slot.
+  bool buried = false;  ///< A cell inside a body, which asks only because it is strained or fast.
+  index number = 0;     ///< Among the probes of that slot.
   vec<Dim, Real> lever{};  ///< From the centre of mass to the probe's.
   vec<Dim, Real> velocity{};
   Real arm =
@@ -85,6 +86,7 @@ template <int Dim, class Real>
 struct scene {
   allocator memory;
   world_settings<Dim, Real> settings{};
+  parallel_for threads{};
   body_store<Dim, Real> bodies{memory};
   pool<rigid<Dim, Real>, body_id> rigids{memory};
   pool<fabric<Dim, Real>, handle<struct fabric_tag>> fabrics{memory};
@@ -176,6 +178,13 @@ struct scene {
   void each_awake_fabric(Visit visit) {
     fabrics.each([&](index, fabric<Dim, Real>& f) {
       if (!f.sleep.asleep()) visit(f);
+    });
+  }
+  /// On the user's threads: `visit` may touch only its own fabric and that fabric's slots.
+  template <class Visit>
+  void each_awake_fabric_at_once(Visit visit) {
+    share_out(threads, fabrics.extent(), [&](index at) {
+      if (fabrics.alive(at) && !fabrics[at].sleep.asleep()) visit(fabrics[at]);
     });
   }
   /// Dynamic and kinematic ones.

@@ -24,9 +24,7 @@ void scan_fabric(fabric<Dim, Real>& f, const body_store<Dim, Real>& bodies) {
 template <int Dim, class Real>
 void solve_fabric(scene<Dim, Real>& s, fabric<Dim, Real>& f, const substep<Real>& h, bool first,
                   Real warm) {
-  const bool stirred = f.stirred > f.crush.scan_travel * f.spacing;
-  if (stirred) scan_fabric(f, s.bodies);
-  if (f.yields && (first || stirred)) yield_fabric(s, f);
+  if (f.is_stirred()) scan_fabric(f, s.bodies);
   for (index cell = 0; cell < f.accelerations.size(); ++cell) {
     if (f.cells[cell].part != no_index)
       s.bodies.velocity(f.slot(cell)) += f.accelerations[cell] * h.length;
@@ -68,7 +66,10 @@ void run_substep(scene<Dim, Real>& s, const substep<Real>& h, bool first, Real w
   });
   s.mirrors.accelerate(s.bodies, h.length);
 
-  s.each_awake_fabric([&](fabric<Dim, Real>& f) { solve_fabric(s, f, h, first, warm); });
+  s.each_awake_fabric([&](fabric<Dim, Real>& f) {
+    if (f.yields && (first || f.is_stirred())) yield_fabric(s, f);
+  });
+  s.each_awake_fabric_at_once([&](fabric<Dim, Real>& f) { solve_fabric(s, f, h, first, warm); });
   pull_leashes(s, h);
   through_patches(s, [&] {
     s.joints.solve(ends, h);
@@ -77,7 +78,7 @@ void run_substep(scene<Dim, Real>& s, const substep<Real>& h, bool first, Real w
   pull_leashes(s, h);
   s.contacts.solve(s.bodies, h);
 
-  s.each_awake_fabric([&](fabric<Dim, Real>& f) {
+  s.each_awake_fabric_at_once([&](fabric<Dim, Real>& f) {
     f.range.advance(s.bodies, h, fastest);
     f.stirred += length(f.range.velocities.upper - f.range.velocities.lower) * h.length;
   });

@@ -60,6 +60,9 @@ class world {
     return s_.noted(detail::change_settings(s_, to));
   }
 
+  /// Lets the step solve separate soft bodies on your threads.
+  void set_parallel_for(const parallel_for& threads) { s_.threads = threads; }
+
   /// Advances by `seconds`, from 0 to 1. With a host engine, call this and then the host's own
   /// step. It reports a backend's impossible answers, which it leaves out, and a lack of memory.
   status step(Real seconds) {

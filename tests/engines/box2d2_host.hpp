@@ -13,6 +13,7 @@ class box2d2_host {
   static constexpr int dimension = 2;
   using real = float;
   using backend_type = jounce::box2d2_backend;
+  static constexpr int usual_substeps = 1;
   static constexpr jounce::conformance_options<2, real> abilities{};
 
   explicit box2d2_host(int substeps = 1) : substeps_(substeps) { world_.SetAutoClearForces(false); }
@@ -60,6 +61,12 @@ class box2d2_host {
     bodies_[id] = body;
     set_velocity(id, made.velocity, made.spin);
     return id;
+  }
+
+  void tie(jounce::host_id a, jounce::vec2 on_a, jounce::host_id b, jounce::vec2 on_b) {
+    b2DistanceJointDef rod;
+    rod.Initialize(bodies_.at(a), bodies_.at(b), on_a, on_b);
+    world_.CreateJoint(&rod);
   }
 
   void destroy(jounce::host_id id) {

@@ -10,6 +10,7 @@ class box2d3_host {
   static constexpr int dimension = 2;
   using real = float;
   using backend_type = jounce::box2d3_backend;
+  static constexpr int usual_substeps = 4;
   static constexpr jounce::conformance_options<2, real> abilities{.belts = true};
 
   explicit box2d3_host(int substeps = 4) : substeps_(substeps) { set_gravity({0, -9.81F}); }
@@ -58,6 +59,13 @@ class box2d3_host {
     return backend_type::id(body);
   }
 
+  void tie(jounce::host_id a, jounce::vec2 on_a, jounce::host_id b, jounce::vec2 on_b) const {
+    b2DistanceJointDef rod = b2DefaultDistanceJointDef();
+    rod.length = length(on_b - on_a);
+    attach(rod, b2LoadBodyId(a), on_a, b2LoadBodyId(b), on_b);
+    b2CreateDistanceJoint(world_, &rod);
+  }
+
   static void destroy(jounce::host_id id) { b2DestroyBody(b2LoadBodyId(id)); }
   void set_gravity(jounce::vec2 gravity) const { b2World_SetGravity(world_, gravity); }
   static void set_velocity(jounce::host_id id, jounce::vec2 velocity, real spin = 0) {
@@ -68,6 +76,23 @@ class box2d3_host {
   void step(real seconds) const { b2World_Step(world_, seconds, substeps_); }
 
  private:
+  // A template, because the fields moved between 3.1 and 3.2.
+  template <class JointDef>
+  static void attach(JointDef& joint, b2BodyId a, jounce::vec2 on_a, b2BodyId b,
+                     jounce::vec2 on_b) {
+    if constexpr (requires { joint.base; }) {
+      joint.base.bodyIdA = a;
+      joint.base.bodyIdB = b;
+      joint.base.localFrameA.p = b2Body_GetLocalPoint(a, on_a);
+      joint.base.localFrameB.p = b2Body_GetLocalPoint(b, on_b);
+    } else {
+      joint.bodyIdA = a;
+      joint.bodyIdB = b;
+      joint.localAnchorA = b2Body_GetLocalPoint(a, on_a);
+      joint.localAnchorB = b2Body_GetLocalPoint(b, on_b);
+    }
+  }
+
   int substeps_;
   b2WorldDef definition_ = b2DefaultWorldDef();
   b2WorldId world_ = b2CreateWorld(&definition_);

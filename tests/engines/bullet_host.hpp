@@ -4,6 +4,7 @@
 #include <map>
 #include <memory>
 #include <utility>
+#include <vector>
 
 #include <jounce/adapters/bullet.hpp>
 
@@ -15,12 +16,17 @@ class bullet_host {
   using real = btScalar;
   using vector = jounce::vec<3, real>;
   using backend_type = jounce::bullet_backend;
+  static constexpr int usual_substeps = 1;
   static constexpr jounce::conformance_options<3, real> abilities{.groups = false};
 
-  explicit bullet_host(int substeps = 1) : substeps_(substeps) { set_gravity({0, real(-9.81F)}); }
+  explicit bullet_host(int substeps = 1) : substeps_(substeps) {
+    set_gravity({0, real(-9.81F)});
+    world_.getSolverInfo().m_numIterations = 50;  // At 10, a light body rattles under a heavy load.
+  }
   bullet_host(const bullet_host&) = delete;
   bullet_host& operator=(const bullet_host&) = delete;
   ~bullet_host() {
+    for (const auto& each : rods_) world_.removeConstraint(each.get());
     while (!bodies_.empty()) destroy(bodies_.begin()->first);
   }
 
@@ -73,6 +79,12 @@ class bullet_host {
     return id;
   }
 
+  void tie(jounce::host_id a, const vector& on_a, jounce::host_id b, const vector& on_b) {
+    rods_.push_back(
+        std::make_unique<rod>(*bodies_.at(a).body, to(on_a), *bodies_.at(b).body, to(on_b)));
+    world_.addConstraint(rods_.back().get());
+  }
+
   void destroy(jounce::host_id id) {
     world_.removeRigidBody(bodies_.at(id).body.get());
     bodies_.erase(id);
@@ -108,6 +120,30 @@ class bullet_host {
   }
 
  private:
+  // Bullet has no distance joint, so this is a ball joint with only the row along the rod.
+  struct rod final : btPoint2PointConstraint {
+    rod(btRigidBody& a, const btVector3& on_a, btRigidBody& b, const btVector3& on_b)
+        : btPoint2PointConstraint(a, b, a.getWorldTransform().invXform(on_a),
+                                  b.getWorldTransform().invXform(on_b)),
+          length(on_a.distance(on_b)) {}
+    void getInfo1(btConstraintInfo1* info) override { *info = {1, 5}; }
+    void getInfo2(btConstraintInfo2* info) override {
+      const btVector3 lever_a = m_rbA.getWorldTransform().getBasis() * getPivotInA();
+      const btVector3 lever_b = m_rbB.getWorldTransform().getBasis() * getPivotInB();
+      const btVector3 span =
+          m_rbB.getCenterOfMassPosition() + lever_b - m_rbA.getCenterOfMassPosition() - lever_a;
+      const btVector3 along = span.normalized();
+      for (int k = 0; k < 3; ++k) {
+        info->m_J1linearAxis[k] = along[k];
+        info->m_J1angularAxis[k] = lever_a.cross(along)[k];
+        info->m_J2linearAxis[k] = -along[k];
+        info->m_J2angularAxis[k] = -lever_b.cross(along)[k];
+      }
+      info->m_constraintError[0] = info->fps * info->erp * (span.length() - length);
+    }
+    real length;
+  };
+
   struct entry {
     std::unique_ptr<btCollisionShape> shape;
     std::unique_ptr<btCompoundShape> offset;
@@ -131,6 +167,7 @@ class bullet_host {
   btDiscreteDynamicsWorld world_{&dispatcher_, &broad_phase_, &solver_, &configuration_};
   backend_type backend_ = make_backend();
   std::map<jounce::host_id, entry> bodies_;
+  std::vector<std::unique_ptr<rod>> rods_;
 };
 
 using engine_host = bullet_host;

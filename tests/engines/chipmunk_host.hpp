@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <map>
 #include <new>
+#include <vector>
 
 #include <jounce/adapters/chipmunk.hpp>
 
@@ -14,6 +15,7 @@ class chipmunk_host {
   static constexpr int dimension = 2;
   using real = cpFloat;
   using backend_type = jounce::chipmunk_backend;
+  static constexpr int usual_substeps = 1;
   static constexpr jounce::conformance_options<2, real> abilities{.belts = true};
 
   explicit chipmunk_host(int substeps = 1) : substeps_(substeps) {
@@ -25,6 +27,10 @@ class chipmunk_host {
   chipmunk_host(const chipmunk_host&) = delete;
   chipmunk_host& operator=(const chipmunk_host&) = delete;
   ~chipmunk_host() {
+    for (cpConstraint* rod : rods_) {
+      cpSpaceRemoveConstraint(space_, rod);
+      cpConstraintFree(rod);
+    }
     while (!bodies_.empty()) destroy(bodies_.begin()->first);
     cpSpaceFree(space_);
   }
@@ -69,6 +75,15 @@ class chipmunk_host {
     return id;
   }
 
+  void tie(jounce::host_id a, jounce::vec<2, real> on_a, jounce::host_id b,
+           jounce::vec<2, real> on_b) {
+    cpBody* first = bodies_.at(a).body;
+    cpBody* second = bodies_.at(b).body;
+    rods_.push_back(
+        cpSpaceAddConstraint(space_, cpPinJointNew(first, second, cpBodyWorldToLocal(first, on_a),
+                                                   cpBodyWorldToLocal(second, on_b))));
+  }
+
   void destroy(jounce::host_id id) {
     const entry doomed = bodies_.at(id);
     bodies_.erase(id);
@@ -100,6 +115,7 @@ class chipmunk_host {
   cpSpace* space_ = cpSpaceNew();
   backend_type backend_ = make_backend();
   std::map<jounce::host_id, entry> bodies_;
+  std::vector<cpConstraint*> rods_;
   std::uintptr_t serial_ = 0;
 };
 

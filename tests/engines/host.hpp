@@ -15,6 +15,8 @@ concept host_fixture = requires(Host& host, jounce::host_id body, Vector vector,
   { host.make_backend() } -> std::same_as<typename Host::backend_type>;  // For a world to own.
   { host.add(jounce::test_body<Host::dimension, Real>{}) } -> std::same_as<jounce::host_id>;
   host.destroy(body);
+  host.tie(body, vector, body,
+           vector);  // With a rod of the engine's own, between points of the world.
   host.set_gravity(vector);
   host.set_velocity(body, vector, jounce::angular<Host::dimension, Real>{});  // Wakes it.
   { host.is_awake(body) } -> std::same_as<bool>;

@@ -12,6 +12,7 @@
 #include <Jolt/Physics/Collision/Shape/BoxShape.h>
 #include <Jolt/Physics/Collision/Shape/OffsetCenterOfMassShape.h>
 #include <Jolt/Physics/Collision/Shape/SphereShape.h>
+#include <Jolt/Physics/Constraints/DistanceConstraint.h>
 #include <Jolt/RegisterTypes.h>
 
 #include "engines/host.hpp"
@@ -21,6 +22,7 @@ class jolt_host {
   static constexpr int dimension = 3;
   using real = float;
   using backend_type = jounce::jolt_backend;
+  static constexpr int usual_substeps = 1;
   static constexpr jounce::conformance_options<3, real> abilities{.masks = false, .groups = false};
   /// Collides with nothing.
   static constexpr JPH::ObjectLayer ghost_layer = 9;
@@ -64,6 +66,14 @@ class jolt_host {
     settings.mRestitution = made.surface.restitution;
     settings.mUserData = made.surface.tag;
     return backend_type::id(bodies().CreateAndAddBody(settings, JPH::EActivation::Activate));
+  }
+
+  void tie(jounce::host_id a, const jounce::vec3& on_a, jounce::host_id b,
+           const jounce::vec3& on_b) {
+    JPH::DistanceConstraintSettings rod;
+    rod.mPoint1 = to(on_a);
+    rod.mPoint2 = to(on_b);
+    system_.AddConstraint(bodies().CreateConstraint(&rod, body_id(a), body_id(b)));
   }
 
   void destroy(jounce::host_id id) {

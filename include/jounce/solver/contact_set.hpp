@@ -21,6 +21,7 @@ struct contact_point {
   Real friction = 0;
   Real restitution = 0;
   vec<Dim, Real> belt{};    ///< The velocity of a's surface over b's, from conveyors.
+  bool is_pinched = false;  ///< On a light body that is caught between others: see `refine`.
   bool is_support = false;  ///< Between two host bodies: the host will apply it itself.
 
   Real approach = 0;         ///< Closing speed as the step began.
@@ -44,6 +45,7 @@ class contact_set {
         first_solved_(memory),
         pairs_(memory),
         batches_(memory),
+        pinched_(memory),
         plan_(memory) {}
 
   /// Turns `found` into batches. `scale` is this substep's length over the last one's.
@@ -57,6 +59,10 @@ class contact_set {
     for (index i = 0; i < found.size(); ++i)
       pairs_[i] = {if_moving(found[i].a), if_moving(found[i].b)};
     batches_.clear();
+    pinched_.clear();
+    for (index i = 0; i < found.size(); ++i) {
+      if (found[i].is_pinched && !pinched_.push({i})) return false;
+    }
     if (!plan_.run(pairs_.view(), slots, width, false) || !batches_.resize(plan_.batch_count()))
       return false;
 
@@ -138,6 +144,30 @@ class contact_set {
     }
   }
 
+  /// Solves the pinched contacts again, one at a time, calling `before_pass()` for each pass. One
+  /// pass carries only a small share of a heavy load through a light body, which makes it springy.
+  template <class BeforePass>
+  void refine(store& bodies, const substep<Real>& h, int passes, BeforePass before_pass) {
+    const auto rows_of = [&](const pinched& each) -> contact_row<Dim, wide>& {
+      return batches_[plan_.place(each.point) / width].rows;
+    };
+    for (pinched& each : pinched_)
+      each.row =
+          get_lane<contact_row<Dim, Real>, Real>(rows_of(each), plan_.place(each.point) % width);
+    for (int pass = 0; pass < passes; ++pass) {
+      before_pass();
+      for (pinched& each : pinched_) {
+        const point& p = found[each.point];
+        const Real opened =
+            each.row.axes[0].rate(bodies.travels[p.a].value, bodies.travels[p.b].value);
+        each.row.solve_normal(bodies.movers[p.a].value, bodies.movers[p.b].value, opened, h.rate);
+        each.row.solve_friction(bodies.movers[p.a].value, bodies.movers[p.b].value);
+      }
+    }
+    for (const pinched& each : pinched_)
+      set_lane<Real>(rows_of(each), plan_.place(each.point) % width, each.row);
+  }
+
   /// Several passes, so that a box that lands flat leaves flat.
   void bounce(store& bodies, Real slowest) {
     if (!bouncy_) return;
@@ -177,6 +207,11 @@ class contact_set {
     lane_indices<Real> a{};
     lane_indices<Real> b{};
     contact_row<Dim, wide> rows{};
+  };
+
+  struct pinched {
+    index point = 0;
+    contact_row<Dim, Real> row{};
   };
 
   template <class Work>
@@ -227,6 +262,7 @@ class contact_set {
   buffer<index> first_solved_;  ///< By slot; no_index outside `prepare`.
   buffer<body_pair> pairs_;
   buffer<batch> batches_;
+  buffer<pinched> pinched_;
   scheduler plan_;
   bool bouncy_ = false;
   int passes_ = 1;  ///< 2 if a rigid body is moved, 4 if one rests on another.

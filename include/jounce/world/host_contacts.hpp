@@ -62,6 +62,10 @@ class host_contacts {
 
   /// For every active collider. False for want of memory.
   [[nodiscard]] bool find() {
+    s_.mirrors.all.each([&](index, const mirror<Dim, Real>& m) {
+      if (m.fresh && m.island == 0)
+        s_.mirrors.loosen(m, s_.bodies);  // Its sleepers may have woken.
+    });
     for (collider<Dim, Real>& c : s_.work.colliders) {
       if (!c.active) continue;
       if (!make_probes(s_, c, step_) ||
@@ -94,11 +98,54 @@ class host_contacts {
       const index slot = s_.mirrors.slot_for(backend_, answers[i].body, s_.bodies);
       if (!are_joined(s_, c.slot, slot)) slots[i] = slot;
     }
+    if constexpr (!casts_rays_only<Backend>) leave_out_near_misses(c);
     return s_.work.answers_by_probe.build(c.probe_count, [&](auto add) {
       for (index i = 0; i < answers.size(); ++i) {
         if (slots[i] != no_index) add(answers[i].probe, i);
       }
     });
+  }
+
+  /// The plane through the nearest point of a fast body would knock it aside as it only flies past.
+  /// Such planes are left out unless the body does reach some probe, which may turn it anywhere.
+  void leave_out_near_misses(const collider<Dim, Real>& c) {
+    const std::span<const answer> answers = s_.work.answers.answers();
+    buffer<index>& slots = s_.work.queue;
+    const auto unproven = [&](index i) -> mirror<Dim, Real>* {
+      if (slots[i] == no_index || is_still(slots[i])) return nullptr;
+      mirror<Dim, Real>* const host = s_.mirrors.in_slot(slots[i], s_.bodies);
+      return host->aimed_at == c.slot ? nullptr : host;
+    };
+    for (index i = 0; i < answers.size(); ++i) {
+      mirror<Dim, Real>* const host = unproven(i);
+      if (host != nullptr && may_reach(c, answers[i], host->state)) host->aimed_at = c.slot;
+    }
+    for (index i = 0; i < answers.size(); ++i) {
+      const mirror<Dim, Real>* const host = unproven(i);
+      if (host != nullptr && crosses_plane(c, answers[i], host->state)) slots[i] = no_index;
+    }
+  }
+
+  /// Of a probe in this step, as the body sees it.
+  [[nodiscard]] vector path_past(index asker, const host_body<Dim, Real>& body) const {
+    return (s_.work.sources[asker].velocity - body.velocity) * step_;
+  }
+  [[nodiscard]] bool crosses_plane(const collider<Dim, Real>& c, const answer& found,
+                                   const host_body<Dim, Real>& body) const {
+    const index asker = c.first_probe + found.probe;
+    const vector path = path_past(asker, body);
+    return length(path) > s_.work.probes[asker].radius / 2 &&
+           gap(s_.work.probes[asker], found) < -dot(path, found.normal);
+  }
+  /// A cast is straight, so it says nothing of a body that swings towards the probe.
+  bool may_reach(const collider<Dim, Real>& c, const answer& found,
+                 const host_body<Dim, Real>& body) {
+    const index asker = c.first_probe + found.probe;
+    const Real skin = s_.work.probes[asker].radius * number<Real>(contact_skin);
+    const Real swing = dot(cross(body.spin, found.point - body.position), found.normal) * step_;
+    if (gap(s_.work.probes[asker], found) < skin || swing > skin) return true;
+    const vector path = path_past(asker, body);
+    return crosses_plane(c, found, body) && sweep(c, asker, path, length(path) + skin);
   }
 
   /// The nearest point of a surface that is still far off makes a poor plane: it would stop a fast
@@ -125,13 +172,20 @@ class host_contacts {
     }
   }
 
-  /// Whether the sphere's path meets anything. A surface that it only slides along does not count.
-  bool trace(const collider<Dim, Real>& c, index asker, const vector& path) {
+  /// A surface that the probe only slides along does not count.
+  std::optional<cast_hit<Dim, Real>> sweep(const collider<Dim, Real>& c, index asker,
+                                           const vector& path, Real distance) {
     const probe<Dim, Real>& sphere = s_.work.probes[asker];
-    const std::optional<cast_hit<Dim, Real>> hit = cast_on_host<Dim, Real>(
+    return cast_on_host<Dim, Real>(
         s_, backend_,
-        {sphere.centre, normalized(path), sphere.margin, sphere.radius * number<Real>(0.95),
+        {sphere.centre, normalized(path), distance, sphere.radius * number<Real>(0.95),
          number<Real>(0.01), filter_of(s_, c.owner)});
+  }
+
+  /// Whether the sphere's path meets anything.
+  bool trace(const collider<Dim, Real>& c, index asker, const vector& path) {
+    const std::optional<cast_hit<Dim, Real>> hit =
+        sweep(c, asker, path, s_.work.probes[asker].margin);
     if (!hit || hit->distance <= 0) return hit.has_value();
     const index slot = s_.mirrors.slot_for(backend_, hit->body, s_.bodies);
     if (is_still(slot) && !are_joined(s_, c.slot, slot))
@@ -166,7 +220,7 @@ class host_contacts {
     mirror<Dim, Real>* const host = s_.mirrors.in_slot(slot, s_.bodies);
     const bool can_move = host != nullptr && host->is_dynamic();
     if (!can_move && s_.bodies.inverse_mass(s_.work.sources[asker].slot) <= 0) return;
-    if (can_move && !host->state.awake) {
+    if (can_move && s_.bodies.inverse_mass(slot) <= 0) {
       const Real closing = -dot(s_.work.sources[asker].velocity, at.normal);
       if (closing > s_.in_units(s_.settings.impact_speed) / 4 && closing * step_ > at.gap)
         s_.mirrors.rouse(*host, s_.bodies);

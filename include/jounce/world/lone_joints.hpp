@@ -174,6 +174,7 @@ void record_joint_loads(scene<Dim, Real>& s) {
   s.lone_joints.each([&](index at, const lone_joint<Dim, Real>&) {
     const link<Real>& ends = s.joints.links[at];
     if (!s.mirrors.in_slot(ends.a, s.bodies) && !s.mirrors.in_slot(ends.b, s.bodies)) return;
+    if (s.bodies.inverse_mass(ends.a) + s.bodies.inverse_mass(ends.b) <= 0) return;  // Asleep.
     const joint_impulse<Dim, Real> p = s.joints.impulse(at);
     s.mirrors.record(ends.a, {-p.linear, -p.about_a}, s.bodies);
     s.mirrors.record(ends.b, {p.linear, p.about_b}, s.bodies);

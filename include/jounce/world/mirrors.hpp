@@ -3,11 +3,13 @@
 #pragma once
 
 #include <algorithm>
+#include <utility>
 
 #include <jounce/backend/concept.hpp>
 #include <jounce/core/pool.hpp>
 #include <jounce/solver/bodies.hpp>
 #include <jounce/world/definitions.hpp>
+#include <jounce/world/host_motion.hpp>
 
 namespace jounce::inline JOUNCE_ISA::detail {
 
@@ -18,12 +20,33 @@ struct mirror {
   host_body<Dim, Real> state{};
   motion<Dim, Real> impulse{};  ///< That we have given it in this step.
   motion<Dim, Real> resting{};  ///< The force on it when it was last awake.
-  body_id handle{};             ///< Set while the user holds it, for joints and wheels.
-  std::uint64_t island = 0;     ///< Of sleeping bodies of ours that still press on it.
-  bool fresh = false;           ///< It has been read in this step.
-  bool supported = false;       ///< Its supports have been asked for in this step.
-  bool gone = false;            ///< The host has destroyed it.
+  motion<Dim, Real> unrest{};   ///< How the force has changed since then.
+  motion<Dim, Real> lead{};     ///< Velocity that it has been lent: see lead_for.
+  motion<Dim, Real> next_lead{};
+  unseen_hold<Dim, Real> hold{};
+  /// What the last step was to do to it. Not set if it slept, or was not met.
+  struct forecast {
+    motion<Dim, Real> before{};  ///< Velocities.
+    motion<Dim, Real> after{};
+    motion<Dim, Real> pushed{};
+    Real step = 0;
+    bool explained = false;  ///< The backend said what held it.
+    bool due = false;        ///< The host has had its turn.
+  } expected{};
+  index aimed_at = no_index;  ///< The first slot of the last collider that it was found to reach.
+  Real burden = 0;            ///< The mass of ours that touches it, over its own.
+  bool grounded = false;      ///< It has a support from something immovable in this step.
+  bool braced = false;        ///< The host holds it somewhere in this step.
+  body_id handle{};           ///< Set while the user holds it, for joints and wheels.
+  std::uint64_t island = 0;   ///< Of sleeping bodies of ours that still press on it.
+  bool fresh = false;         ///< It has been read in this step.
+  bool supported = false;     ///< Its supports have been asked for in this step.
+  bool gone = false;          ///< The host has destroyed it.
 
+  void ground() {
+    grounded = true;
+    hold = {};  // No need to guess.
+  }
   [[nodiscard]] bool is_dynamic() const { return state.inverse_mass > 0; }
   [[nodiscard]] bool is_moving() const {
     return is_nonzero<Dim, Real>({state.velocity, state.spin});
@@ -46,14 +69,16 @@ constexpr bool is_possible(const host_body<Dim, Real>& b) {
 /// A mirror is made when something of ours first meets its body, is read once a step, moves with
 /// the solve, and hands back one force. It is dropped a step after it was last met.
 ///
-/// A sleeping body is mirrored as immovable, and is woken only if it is struck or its load changes.
+/// A sleeping body gives way in the solve like any other, but is woken only if its load changes.
+/// While bodies of ours sleep on it, it is immovable.
 template <int Dim, class Real>
 class mirror_set {
  public:
   using store = body_store<Dim, Real>;
 
   pool<mirror<Dim, Real>, handle<struct mirror_tag>> all;
-  status fault;  ///< The first thing to go wrong in this step.
+  int passes = 0;  ///< Extra ones over the pinched contacts, in each substep.
+  status fault;    ///< The first thing to go wrong in this step.
 
   explicit mirror_set(const allocator& memory) : all(memory), by_id_(memory) {}
 
@@ -84,7 +109,12 @@ class mirror_set {
   /// Lets a sleeping body move in this step, and wakes it in the host.
   static void rouse(mirror<Dim, Real>& m, store& bodies) {
     m.state.awake = true;
-    bodies.set_inverse_mass(m.slot, m.state.inverse_mass, m.state.inverse_inertia);
+    loosen(m, bodies);
+  }
+  /// Lets it move in this step.
+  static void loosen(const mirror<Dim, Real>& m, store& bodies) {
+    if (m.is_dynamic())
+      bodies.set_inverse_mass(m.slot, m.state.inverse_mass, m.state.inverse_inertia);
   }
 
   template <class Backend>
@@ -100,27 +130,75 @@ class mirror_set {
       m.state = {m.state.position, m.state.rotation};
     }
     bodies.place(m.slot, {m.state.position, m.state.rotation});
-    bodies.velocity(m.slot) = {m.state.velocity, m.state.spin};
+    if (m.expected.due) compare_with_forecast(m);
+    if (!m.state.awake || !m.is_dynamic()) m.lead = {};
+    m.hold.begin_step();
+    bodies.velocity(m.slot) = velocity_of(m.state) - m.lead;
     bodies.travels[m.slot] = {};
     bodies.set_inverse_mass(m.slot, 0, {});
-    if (m.state.awake && m.is_dynamic()) rouse(m, bodies);
+    if (m.state.awake || m.island == 0) loosen(m, bodies);
   }
 
-  void begin_step() {
+  /// `large_lead` is the speed from which a lead is due to an impact.
+  template <class Backend>
+  void begin_step(Backend& backend, Real large_lead) {
     fault = {};
-    all.each([](index, mirror<Dim, Real>& m) { m.fresh = m.supported = false; });
+    large_lead_ = large_lead;
+    if constexpr (has_step_share<Backend, Real>) share_ = static_cast<Real>(backend.step_share());
+    if (!is_share(share_)) {
+      report({error_code::bad_backend, "the backend's step_share must be from 0 to 1"});
+      share_ = 1;
+    }
+    all.each([](index, mirror<Dim, Real>& m) {
+      m.fresh = m.supported = m.grounded = m.braced = false;
+      m.aimed_at = no_index;
+      m.expected.due = m.expected.step > 0;
+    });
+  }
+
+  /// Once all questions have been asked, moves each mirror on to where its body is still due.
+  void begin_motion(store& bodies, Real step) {
+    all.each([&](index, const mirror<Dim, Real>& m) {
+      if (m.fresh) bodies.displace(m.slot, m.lead * ((1 - share_) * step));
+    });
   }
 
   void accelerate(store& bodies, Real h) {
-    all.each([&](index, const mirror<Dim, Real>& m) {
-      if (m.fresh && bodies.inverse_mass(m.slot) > 0)
-        bodies.velocity(m.slot).linear += m.state.acceleration * h;
+    all.each([&](index, mirror<Dim, Real>& m) {
+      if (!m.fresh || bodies.inverse_mass(m.slot) <= 0) return;
+      bodies.velocity(m.slot).linear += m.state.acceleration * h;
+      m.hold.begin_substep();
+    });
+    resist(bodies, h);
+  }
+  void resist(store& bodies, Real h) {
+    all.each([&](index, mirror<Dim, Real>& m) {
+      if (m.fresh && bodies.inverse_mass(m.slot) > 0 && m.hold.holds())
+        m.hold.resist(m.state, bodies.velocity(m.slot), h);
     });
   }
   void advance(store& bodies, Real h) {
     all.each([&](index, const mirror<Dim, Real>& m) {
-      if (m.fresh && (m.is_dynamic() || m.is_moving()))
+      if (m.fresh && (bodies.inverse_mass(m.slot) > 0 || m.is_moving()))
         bodies.displace(m.slot, bodies.velocity(m.slot) * h);
+    });
+  }
+
+  /// Sets `next_lead` for each body that we pushed. One that has run on into something is backed
+  /// out at most `fastest` faster than it came.
+  void plan_leads(const store& bodies, Real step, Real fastest) {
+    all.each([&](index, mirror<Dim, Real>& m) {
+      m.next_lead = {};
+      if (!m.fresh || bodies.inverse_mass(m.slot) <= 0 || !is_nonzero(m.impulse)) return;
+      const motion<Dim, Real> first = velocity_of(m.state) - m.lead;
+      const motion<Dim, Real>& last = bodies.velocity(m.slot);
+      const motion<Dim, Real> mean =
+          bodies.travels[m.slot].value * (1 / step) - m.lead * (1 - share_);
+      m.next_lead = m.hold.free_part(lead_for(mean, first, last, share_));
+      const Real speed = length(m.next_lead.linear);
+      const Real most = fastest + maximum(length(first.linear) - length(last.linear), Real(0));
+      if (speed > most && dot(m.next_lead.linear, last.linear - first.linear) > 0)
+        m.next_lead = m.next_lead * (most / speed);
     });
   }
 
@@ -132,10 +210,21 @@ class mirror_set {
       const bool met = m.fresh;
       if (!met && m.is_dynamic()) read(backend, m, bodies);  // It may be asleep on nothing.
       const motion<Dim, Real> force = m.impulse * (1 / step);
-      if (m.fresh && !m.gone && should_apply(m, force)) {
-        backend.apply(m.id, force.linear, force.angular);
+      const motion<Dim, Real> whole =
+          force + impulse_for(m.state, m.next_lead - m.lead) * (1 / step);
+      const bool applied =
+          m.fresh && !m.gone && is_sane(whole.linear) && is_sane(whole.angular) &&
+          (m.state.awake || !m.is_dynamic() ? is_nonzero(whole) : load_has_changed(m, force, step));
+      if (applied) backend.apply(m.id, whole.linear, whole.angular);
+      m.lead = applied ? m.next_lead : motion<Dim, Real>{};
+      m.expected = {};
+      if (applied || m.state.awake) {
+        m.resting = force;
+        m.unrest = {};
+        if (bodies.inverse_mass(m.slot) > 0)
+          m.expected = {velocity_of(m.state), bodies.velocity(m.slot) + m.lead, m.impulse, step,
+                        m.grounded};
       }
-      if (m.state.awake) m.resting = force;
       if (!m.handle && (!met || m.gone)) remove(at, bodies);
     });
   }
@@ -168,16 +257,27 @@ class mirror_set {
                               by_id_.begin());
   }
 
-  /// A sleeper is left alone until its load changes by a tenth of its weight or of that load.
-  static bool should_apply(const mirror<Dim, Real>& m, const motion<Dim, Real>& force) {
-    if (!is_sane(force.linear) || !is_sane(force.angular)) return false;
-    if (m.state.awake || !m.is_dynamic()) return is_nonzero(force);
+  void compare_with_forecast(mirror<Dim, Real>& m) const {
+    const auto expected = std::exchange(m.expected, {});
+    if (!expected.explained)
+      m.hold.learn(m.state, expected.pushed, expected.before, expected.after, expected.step);
+    // A large lead is not paid back by a body that the host, or the game, has since stopped.
+    const Real speed = length(m.lead.linear);
+    if (speed > large_lead_ && length(m.state.velocity - expected.after.linear) > speed / 2)
+      m.lead = {};
+  }
+
+  /// A sleeper is left alone until its load changes by a tenth of its weight or of that load. The
+  /// change is smoothed over a tenth of a second, because a body of ours shudders as it wakes.
+  static bool load_has_changed(mirror<Dim, Real>& m, const motion<Dim, Real>& force, Real step) {
+    const Real weight = is_nonzero(force) ? minimum(step * 10, Real(1)) : 1;
+    m.unrest += (force - m.resting - m.unrest) * weight;
     const auto size = [&](const motion<Dim, Real>& f) {  // As an acceleration.
       const Real turning = dot(f.angular, m.state.inverse_inertia * f.angular);
       return square_root(m.state.inverse_mass *
                          (m.state.inverse_mass * dot(f.linear, f.linear) + turning));
     };
-    return size(force - m.resting) > maximum(length(m.state.acceleration), size(m.resting)) / 10;
+    return size(m.unrest) > maximum(length(m.state.acceleration), size(m.resting)) / 10;
   }
 
   void remove(index at, store& bodies) {
@@ -186,6 +286,8 @@ class mirror_set {
     all.remove(at);
   }
 
+  Real share_ = 1;  ///< The backend's step_share.
+  Real large_lead_ = 0;
   buffer<index> by_id_;  ///< Sorted by host id. For look-ups only: ids may be addresses.
 };
 

@@ -40,7 +40,7 @@ int count_substeps(scene<Dim, Real>& s, Real step) {
 /// Finds all contacts. It may fail for want of memory, and has then moved nothing.
 template <int Dim, class Real, class Backend>
 [[nodiscard]] bool gather_contacts(scene<Dim, Real>& s, Backend& backend, Real step) {
-  s.mirrors.begin_step();
+  s.mirrors.begin_step(backend, s.in_units(s.settings.impact_speed));
   read_held_hosts(s, backend);
   wake_disturbed(s, backend, step);
   if (s.joints_changed && !(settle_lone_joints(s) && list_joined_pairs(s))) return false;
@@ -49,6 +49,7 @@ template <int Dim, class Real, class Backend>
   bool complete = own_contacts<Dim, Real>(s, step).find() && cast_wheels(s, backend, step) &&
                   host_contacts<Dim, Real, Backend>(s, backend, step).find();
   if constexpr (has_supports<Backend, Dim, Real>) complete = complete && find_supports(s, backend);
+  mark_pinched(s);
   s.each_awake_fabric([&](fabric<Dim, Real>& f) { complete = complete && arrange_fabric(f); });
   return complete && settle_leashes(s);
 }
@@ -65,6 +66,7 @@ void begin_motion(scene<Dim, Real>& s, Real step) {
   s.each_awake_solid([&](const rigid<Dim, Real>& body) { restart(body.slot, 1, body.slot); });
   each_patch(s, no_index,
              [&](index, const rigid<Dim, Real>& patch) { s.bodies.travels[patch.slot] = {}; });
+  s.mirrors.begin_motion(s.bodies, step);
   yield_lone_joints(s);
   s.contacts.separate(s.bodies, s.in_units(s.settings.separation_speed) * step);
 }
@@ -111,6 +113,8 @@ void report_contacts(scene<Dim, Real>& s) {
 
 template <int Dim, class Real, class Backend>
 void push_hosts(scene<Dim, Real>& s, Backend& backend, Real step) {
+  s.mirrors.plan_leads(s.bodies, step, s.in_units(s.settings.separation_speed));
+  keep_leads_along_supports(s);
   s.mirrors.all.each([&](index, mirror<Dim, Real>& m) {
     if (m.island == 0 || !m.fresh || !is_nonzero(m.impulse)) return;
     m.impulse += m.resting * step;  // Something new presses on it, as well as the sleepers.

@@ -77,6 +77,7 @@ void run_substep(scene<Dim, Real>& s, const substep<Real>& h, bool first, Real w
   });
   pull_leashes(s, h);
   s.contacts.solve(s.bodies, h);
+  s.contacts.refine(s.bodies, h, s.mirrors.passes, [&] { s.mirrors.resist(s.bodies, h.length); });
 
   s.each_awake_fabric_at_once([&](fabric<Dim, Real>& f) {
     f.range.advance(s.bodies, h, fastest);

@@ -1,0 +1,4 @@
+#include "engines/box2d3_host.hpp"
+
+#include "engines/contact_checks.hpp"
+#include "engines/lifetime_checks.hpp"

@@ -1,0 +1,4 @@
+#include "engines/bullet_host.hpp"
+
+#include "engines/contact_checks.hpp"
+#include "engines/lifetime_checks.hpp"

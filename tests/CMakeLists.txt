@@ -72,6 +72,15 @@ foreach(engine IN LISTS jounce_engines)
   discover_tests(${target} TEST_PREFIX ${engine}: PROPERTIES LABELS engines)
 endforeach()
 
+if(NOT MSVC)
+  foreach(mistake IN ITEMS WITHOUT_read MISTYPED_cast WITHOUT_apply MISTYPED_contacts)
+    add_test(NAME "the compiler explains a backend ${mistake}"
+      COMMAND ${CMAKE_COMMAND} -Dmistake=${mistake} -Dcheckout=${PROJECT_SOURCE_DIR}
+        -Dcompiler=${CMAKE_CXX_COMPILER} -P ${CMAKE_CURRENT_SOURCE_DIR}/backend/mistakes/explain.cmake)
+    set_tests_properties("the compiler explains a backend ${mistake}" PROPERTIES LABELS library)
+  endforeach()
+endif()
+
 include(cmake/docs.cmake)
 include(cmake/headers.cmake)
 

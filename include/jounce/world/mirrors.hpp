@@ -36,13 +36,19 @@ struct mirror {
   index aimed_at = no_index;  ///< The first slot of the last collider that it was found to reach.
   Real burden = 0;            ///< The mass of ours that touches it, over its own.
   bool grounded = false;      ///< It has a support from something immovable in this step.
-  bool braced = false;        ///< The host holds it somewhere in this step.
-  body_id handle{};           ///< Set while the user holds it, for joints and wheels.
-  std::uint64_t island = 0;   ///< Of sleeping bodies of ours that still press on it.
-  bool fresh = false;         ///< It has been read in this step.
-  bool supported = false;     ///< Its supports have been asked for in this step.
-  bool gone = false;          ///< The host has destroyed it.
+  bool on_wheels = false;
+  bool braced = false;       ///< The host holds it somewhere in this step.
+  body_id handle{};          ///< Set while the user holds it, for joints and wheels.
+  std::uint64_t island = 0;  ///< Of sleeping bodies of ours that still press on it.
+  bool fresh = false;        ///< It has been read in this step.
+  bool supported = false;    ///< Its supports have been asked for in this step.
+  bool gone = false;         ///< The host has destroyed it.
 
+  /// Struts allow for the host's step themselves, so a chassis is given no lead.
+  void stand_on_wheels() {
+    on_wheels = true;
+    ground();
+  }
   void ground() {
     grounded = true;
     hold = {};  // No need to guess.
@@ -150,7 +156,7 @@ class mirror_set {
       share_ = 1;
     }
     all.each([](index, mirror<Dim, Real>& m) {
-      m.fresh = m.supported = m.grounded = m.braced = false;
+      m.fresh = m.supported = m.grounded = m.on_wheels = m.braced = false;
       m.aimed_at = no_index;
       m.expected.due = m.expected.step > 0;
     });
@@ -189,7 +195,8 @@ class mirror_set {
   void plan_leads(const store& bodies, Real step, Real fastest) {
     all.each([&](index, mirror<Dim, Real>& m) {
       m.next_lead = {};
-      if (!m.fresh || bodies.inverse_mass(m.slot) <= 0 || !is_nonzero(m.impulse)) return;
+      if (!m.fresh || bodies.inverse_mass(m.slot) <= 0 || m.on_wheels || !is_nonzero(m.impulse))
+        return;
       const motion<Dim, Real> first = velocity_of(m.state) - m.lead;
       const motion<Dim, Real>& last = bodies.velocity(m.slot);
       const motion<Dim, Real> mean =

@@ -252,6 +252,7 @@ void begin_vehicles(scene<Dim, Real>& s, Backend& backend, Real step, Real warm)
       }
       const bool hosted = body.is == rigid<Dim, Real>::kind::host;
       v.host_rate = hosted ? 1 / step : 0;
+      if (hosted) s.mirrors.in_slot(body.slot, s.bodies)->stand_on_wheels();
       if (!w.now.ground) w.impulse = w.flex = {};
       w.impulse = w.impulse * warm;
       w.wall_impulse *= w.now.wall ? warm : 0;

@@ -85,7 +85,10 @@ class world {
   /// A handle to one of the host's bodies, for joints and wheels. It goes stale, and they go, in
   /// the first step after the host destroys the body.
   [[nodiscard]] result<body_id> add_host_body(host_id body) {
-    return s_.noted(detail::add_host_body(s_, backend_, body));
+    if constexpr (jounce::backend<Backend, Dim, Real>)
+      return s_.noted(detail::add_host_body(s_, backend_, body));
+    else
+      return body_id{};
   }
   /// The cells within `radius` of a point, as one body for joints and wheels. A radius of 0 takes
   /// the nearest cell and those around it. After a cut it stays with the piece that has most of it.

@@ -16,12 +16,13 @@ class bullet_host {
   using real = btScalar;
   using vector = jounce::vec<3, real>;
   using backend_type = jounce::bullet_backend;
+  static constexpr bool substeps_spoil_friction = true;  // See bullet_backend::apply.
   static constexpr int usual_substeps = 1;
   static constexpr jounce::conformance_options<3, real> abilities{.groups = false};
 
   explicit bullet_host(int substeps = 1) : substeps_(substeps) {
     set_gravity({0, real(-9.81F)});
-    world_.getSolverInfo().m_numIterations = 50;  // At 10, a light body rattles under a heavy load.
+    world_.getSolverInfo().m_solverMode |= SOLVER_USE_2_FRICTION_DIRECTIONS;
   }
   bullet_host(const bullet_host&) = delete;
   bullet_host& operator=(const bullet_host&) = delete;

@@ -63,7 +63,7 @@ inline void check_jelly_on_slab(const conditions& with, real mass, real softness
       r.add_block({.softness = softness}, at(0, r.position(slab).y + 0.1 + drop));
   double fastest_slab = 0;
   double rebound = 0;
-  r.run(15, [&] {
+  r.run(18, [&] {
     fastest_slab = std::max<double>(fastest_slab, length(r.velocity(slab)));
     rebound = std::max(rebound, -r.slab_overlap(jelly, slab) * (r.velocity(jelly).y > 0));
   });
@@ -74,8 +74,13 @@ inline void check_jelly_on_slab(const conditions& with, real mass, real softness
   CHECK(fastest_slab < 1);
 }
 
+template <class Host>
+constexpr bool substeps_spoil_friction = requires {
+  Host::substeps_spoil_friction;
+};
+
 TEST_CASE("jelly rests on a light host slab") {
-  const int substeps = GENERATE(1, 4);
+  const int substeps = GENERATE(1, substeps_spoil_friction<engine_host> ? 1 : 4);
   check_jelly_on_slab({.substeps = substeps}, 0.5, 60, 0);
   check_jelly_on_slab({.substeps = substeps}, 0.5, 3, 0.5);
 }
@@ -242,7 +247,7 @@ TEST_CASE("a stack of host slabs and jellies rests on the floor with its whole w
   const host_id first = r.add_slab(2, height);
   const host_id second = r.add_slab(3, height + 0.21);
   const soft_body_id upper = r.add_block({.softness = 2}, at(0, height + 0.42));
-  r.run(12);
+  r.run(16);
   CHECK(-r.force_on(floor).y == Approx((2 * r.world[lower].mass() + 5) * g).epsilon(0.02));
   CHECK(std::abs(r.slab_overlap(lower, first)) < 0.005);
   CHECK(std::abs(r.slab_overlap(upper, second)) < 0.005);

@@ -30,8 +30,14 @@ class bullet_backend {
     return proxy == nullptr ? no_host : static_cast<std::uint32_t>(proxy->getUid());
   }
 
-  void begin_step(real /*step*/) { roster_.open(); }
-  void end_step(real /*step*/) { roster_.close(); }
+  void begin_step(real step) {
+    roster_.open();
+    step_ = step;
+  }
+  void end_step(real /*step*/) {
+    roster_.close();
+    step_ = 0;
+  }
   real step_share() const { return detail::hosted::velocity_first_share<real>(substeps_); }
 
   std::optional<host_body<3, real>> read(host_id name) {
@@ -59,7 +65,12 @@ class bullet_backend {
     if (body == nullptr) return;
     if (!body->isActive()) body->activate();  // On an awake body it would restart the sleep timer.
     body->applyCentralForce(to(force));
-    body->applyTorque(to(torque));
+    // Bullet's friction overlooks a torque, so a light body under a heavy load would creep and then
+    // shoot out. Over a single substep, an impulse comes to the same thing.
+    if (substeps_ <= 1 && step_ > 0)
+      body->applyTorqueImpulse(to(torque * step_));
+    else
+      body->applyTorque(to(torque));
   }
 
   std::optional<cast_hit<3, real>> cast(const cast_query<3, real>& query) const {
@@ -239,6 +250,7 @@ class bullet_backend {
 
   btDynamicsWorld* world_;
   int substeps_;
+  real step_ = 0;  ///< Seconds, while the world steps.
   detail::hosted::roster<btCollisionObject> roster_;
 };
 

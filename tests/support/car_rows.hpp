@@ -156,22 +156,30 @@ CAR_TEST("car rides a moving deck") {
 
 CAR_TEST("light plank under a wheel is solid") {
   using World = typename TestType::world_type;
-  const auto corner_height = [](bool loose) {
-    test_car<TestType> t({.lift = 0.05});
+  box_of<World> plank{.half_size = point<World>(0.5, 0.025, 0.25),
+                      .position = point<World>(1.3, 0.025, -0.75),
+                      .mass = 5};
+  const auto settled_corner = [](test_car<TestType>& t) {
     t.add_floor();
-    const box_of<World> plank{.half_size = point<World>(0.5, 0.025, 0.25),
-                              .position = point<World>(1.3, 0.025, -0.75),
-                              .mass = 5};
-    if (loose)
-      t.add_body(plank);
-    else
-      t.add_ground(plank);
     t.car().drive({.brake = 1});
     t.run(5);
-    CHECK(t.top_speed() < 5 * rest_speed);
+    CHECK(t.top_speed() < rest_speed);
     return t.body().position + t.body().rotation * point<World>(1.3, 0, -0.75);
   };
-  CHECK(length(corner_height(true) - corner_height(false)) < 0.005);
+  test_car<TestType> loose({.lift = 0.05});
+  loose.add_body(plank);
+  const auto on_loose = settled_corner(loose);
+
+  // Box2D 2.4 keeps a skin between shapes, so the fixed one goes where one with no load would lie.
+  test_car<TestType> elsewhere({.x = 50});
+  const jounce::body_id unloaded = elsewhere.add_body(plank);
+  settled_corner(elsewhere);
+  plank.position.y = elsewhere.read(unloaded).position.y;
+  test_car<TestType> fixed({.lift = 0.05});
+  fixed.add_ground(plank);
+  double give = 0;  // Of a host's own contacts under the plank.
+  if constexpr (requires { loose.host.plank_give; }) give = loose.host.plank_give;
+  CHECK(length(settled_corner(fixed) - point<World>(0, give) - on_loose) < 0.005);
 }
 
 CAR_TEST("differential decides who gets unstuck") {

@@ -46,7 +46,8 @@ template <int Dim, class Real, class Backend>
   if (s.joints_changed && !(settle_lone_joints(s) && list_joined_pairs(s))) return false;
   s.joints_changed = false;
 
-  bool complete = own_contacts<Dim, Real>(s, step).find() && cast_wheels(s, backend, step) &&
+  bool complete = own_contacts<Dim, Real>(s, step).find() &&
+                  cast_wheels(s, backend, step, count_substeps(s, step)) &&
                   host_contacts<Dim, Real, Backend>(s, backend, step).find();
   if constexpr (has_supports<Backend, Dim, Real>) complete = complete && find_supports(s, backend);
   mark_pinched(s);
@@ -156,7 +157,7 @@ template <int Dim, class Real, class Backend>
   s.substeps = count;
   s.last_substep = length;
   begin_motion(s, step);
-  begin_vehicles(s, backend, step, warm);
+  begin_vehicles(s, step, warm);
   const substep<Real> h{length, 1 / length, s.settings.substep_rate / 5};
   for (int i = 0; i < count; ++i) run_substep(s, h, i == 0, i == 0 ? warm : 1);
   return true;

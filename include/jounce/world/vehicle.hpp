@@ -39,6 +39,7 @@ template <int Dim, class Real>
 struct wheel_rows {
   index slot = no_index;   ///< The chassis's; no_index while the wheel takes no part.
   vec<Dim, Real> mount{};  ///< From the centre of mass to the hub at the hard stop.
+  vec<Dim, Real> path{};  ///< Of that point over the ground, if it keeps its velocity for the step.
   vec<Dim, Real> down{};
   angular<Dim, Real> axle{};       ///< It rolls forwards about this.
   angular<Dim, Real> axle_turn{};  ///< The chassis's spin from a unit impulse about the axle.
@@ -49,10 +50,11 @@ struct wheel_rows {
 
   std::array<wheel_row<Dim, Real>, Dim> rows{};  ///< The normal, forwards, and sideways.
   wheel_row<Dim, Real> wall_row{};
-  Real per_facing = 0;          ///< Compression for a unit of motion along the normal.
-  Real lead = 0;                ///< How far a host's own integration has put the hub ahead of ours.
+  Real per_facing = 0;  ///< Compression for a unit of motion along the normal.
+
   Real stop_gap = 0;            ///< To the hard stop, along the normal.
   Real compression = 0;         ///< As this substep began. Negative in the air.
+  Real speed = 0;               ///< Of the hub over the ground, forwards.
   Real drive_share = 0;         ///< These sum to 1.
   Real hub_total = 0;           ///< Impulse about the axle over the step.
   vec<Dim, Real> slip{};        ///< Of the tread along each row, in the last substep.
@@ -71,8 +73,9 @@ struct wheel {
   angular<Dim, Real> axle{};
   Real min_facing = 0;
 
-  Real spin = 0;   ///< About its axle, against the world.
-  Real angle = 0;  ///< Against the chassis.
+  Real compression = 0;  ///< Where the last step's plane left it.
+  Real spin = 0;         ///< About its axle, against the world.
+  Real angle = 0;        ///< Against the chassis.
   /// In the last substep, by row, and then for the wall, the brake and the differential.
   vec<Dim, Real> impulse{};
   Real wall_impulse = 0;
@@ -102,6 +105,9 @@ struct vehicle {
   // Worked out afresh in each step.
   shaft_drive<Real> drive{};
   Real host_rate = 0;  ///< Steps a second, if the host moves the chassis. Otherwise 0.
+  /// A host integrates otherwise than our substeps, which would have the chassis this share of a
+  /// step further on. The wheels are cast from there, or the springs would gain or lose damping.
+  Real lead = 0;
 
   /// False if none is left.
   bool lose_wheels_on(body_id body) {

@@ -16,6 +16,12 @@ bool is_dormant(scene<Dim, Real>& s, index slot) {
   return s.slumber_of(slot) != nullptr && s.slumber_of(slot)->asleep();
 }
 
+/// As a backend's step_share, for so many of our substeps.
+template <class Real>
+constexpr Real own_step_share(int substeps) {
+  return static_cast<Real>(substeps + 1) / static_cast<Real>(2 * substeps);
+}
+
 /// Places a vehicle's wheels for this step, and gives a box round all that they may reach.
 template <int Dim, class Real>
 bounds<Dim, Real> place_wheels(scene<Dim, Real>& s, vehicle<Dim, Real>& v, Real step) {
@@ -31,9 +37,10 @@ bounds<Dim, Real> place_wheels(scene<Dim, Real>& s, vehicle<Dim, Real>& v, Real 
     // Rows hold for the whole step, so the wheel points as it will half way through.
     now.axle = rotated_axis(turned<Dim, Real>(turn, velocity.angular * (step / 2)), w.axle);
     const vec<Dim, Real> top = s.bodies.position(now.slot) + now.mount;
-    const vec<Dim, Real> path = (velocity_at(velocity, now.mount) - w.ground_velocity) * step;
-    box = merged(box, swept_bounds(top, top + now.down * w.def.strut.travel,
-                                   w.def.radius * Real(1.125) + length(path)));
+    now.path = (velocity_at(velocity, now.mount) - w.ground_velocity) * step;
+    box = merged(
+        box, swept_bounds(top, top + now.down * w.def.strut.travel,
+                          w.def.radius * Real(1.125) + length(now.path) * (1 + absolute(v.lead))));
   }
   return box;
 }
@@ -48,7 +55,7 @@ bool wake_for_wheel(scene<Dim, Real>& s, const vehicle<Dim, Real>& v, const whee
       (w.state.attached && absolute(v.controls.throttle) + absolute(w.controls.torque) > 0);
   if (is_dormant(s, w.now.slot)) {
     const Real compression = ground ? maximum(w.def.strut.travel - ground.length, Real(0)) : 0;
-    restless = restless || absolute(compression - w.state.compression) > w.def.radius / 200 ||
+    restless = restless || absolute(compression - w.compression) > w.def.radius / 200 ||
                (w.state.grounded && ground &&
                 (ground.surface.friction != w.state.surface.friction ||
                  ground.surface.velocity != w.state.surface.velocity ||
@@ -74,13 +81,18 @@ bool wake_for_wheel(scene<Dim, Real>& s, const vehicle<Dim, Real>& v, const whee
 /// Casts every wheel, sleepers' too, so that they notice the ground go. It needs the colliders, and
 /// finds our own contacts again if it wakes anything. False for want of memory.
 template <int Dim, class Real, class Backend>
-[[nodiscard]] bool cast_wheels(scene<Dim, Real>& s, Backend& backend, Real step) {
+[[nodiscard]] bool cast_wheels(scene<Dim, Real>& s, Backend& backend, Real step, int substeps) {
   if (s.vehicles.size() == 0) return true;
   scratch<Dim, Real>& work = s.work;
   const index colliders = work.colliders.size();
   if (!work.boxes.reset(colliders + s.vehicles.size())) return false;
   for (index i = 0; i < colliders; ++i) work.boxes.add(work.colliders[i].box, i);
+  Real host_share = 1;
+  if constexpr (has_step_share<Backend, Real>) host_share = backend.step_share();
   s.vehicles.each([&](index at, vehicle<Dim, Real>& v) {
+    const bool hosted = v.chassis && s.rigids[v.chassis.index].is == rigid<Dim, Real>::kind::host;
+    v.host_rate = hosted ? 1 / step : 0;
+    v.lead = hosted ? own_step_share<Real>(substeps) - host_share : 0;
     work.boxes.add(place_wheels(s, v, step), colliders + at);
   });
   bool complete = true;
@@ -103,7 +115,7 @@ template <int Dim, class Real, class Backend>
   bool woke = false;
   s.vehicles.each([&](index at, vehicle<Dim, Real>& v) {
     v.each_wheel([&](wheel<Dim, Real>& w) {
-      wheel_cast<Dim, Real, Backend>(s, backend, v, w, nearby[at]).run(step);
+      wheel_cast<Dim, Real, Backend>(s, backend, v, w, nearby[at]).run();
       woke = wake_for_wheel(s, v, w) || woke;
     });
   });
@@ -123,7 +135,9 @@ vec<Dim, Real> on_ground(const body_store<Dim, Real>& bodies, const wheel_rows<D
 /// it stays anchored to a point of the ground and a parked car cannot creep.
 template <int Dim, class Real>
 void follow_stance(const scene<Dim, Real>& s, wheel<Dim, Real>& w) {
-  if (!w.stance || s.name_of(w.now.ground.slot) != w.state.ground) return;
+  if (!w.stance || s.name_of(w.now.ground.slot) != w.state.ground ||
+      s.bodies.inverse_mass(w.now.ground.slot) > 0)
+    return;
   const vec<Dim, Real> drift = s.bodies.poses[w.now.ground.slot].value.rotation *
                                (on_ground(s.bodies, w.now, w.stance->on_b) - w.stance->on_a);
   if (length(drift) > w.def.radius / 16) return;  // It was put somewhere else.
@@ -131,10 +145,9 @@ void follow_stance(const scene<Dim, Real>& s, wheel<Dim, Real>& w) {
     w.flex[static_cast<int>(k)] += dot(drift, w.now.rows[k].along.unit.linear);
 }
 
-/// `host_share` and `own_share` are the step shares of what moves the chassis and of our substeps.
+/// A host moves the chassis for `coasting` seconds at its present velocity, whatever we do.
 template <int Dim, class Real>
-void make_wheel_rows(scene<Dim, Real>& s, wheel<Dim, Real>& w, Real step,
-                     std::optional<Real> host_share, Real own_share) {
+void make_wheel_rows(scene<Dim, Real>& s, wheel<Dim, Real>& w, Real coasting) {
   using vector = vec<Dim, Real>;
   wheel_rows<Dim, Real>& now = w.now;
   const mover<Dim, Real>& chassis = s.bodies.movers[now.slot].value;
@@ -144,16 +157,13 @@ void make_wheel_rows(scene<Dim, Real>& s, wheel<Dim, Real>& w, Real step,
                                  is_cell ? vector{} : s.bodies.between(other, now.slot) + lever,
                                  lever, direction);
   };
-  // The gap that is left once a host has moved the chassis by the velocity that it has now.
-  const auto gap_left = [&](Real gap, Real parting) {
-    return gap + (1 - host_share.value_or(1)) * parting * step;
-  };
+
   now.axle_turn = s.bodies.inverse_inertias[now.slot].value * now.axle;
   if (now.wall) {
     const mover<Dim, Real>& wall = s.bodies.movers[now.wall.slot].value;
     const axis<Dim, Real> row = row_at(now.wall.slot, now.mount + now.wall.reach, now.wall.normal);
     now.wall_row = {row, row.response(wall, chassis)};
-    now.wall.length = gap_left(now.wall.length, row.rate(wall.velocity, chassis.velocity));
+    now.wall.length += row.rate(wall.velocity, chassis.velocity) * coasting;
   }
   if (!now.ground) return;
 
@@ -175,8 +185,8 @@ void make_wheel_rows(scene<Dim, Real>& s, wheel<Dim, Real>& w, Real step,
   const Real facing = maximum(-dot(normal, now.down), w.min_facing);
   const Real parting = now.rows[0].along.rate(ground.body.velocity, chassis.velocity);
   now.per_facing = 1 / facing;
-  now.lead = (host_share.value_or(own_share) - own_share) * parting * step / facing;
-  now.stop_gap = gap_left(now.ground.length * facing, parting);
+
+  now.stop_gap = now.ground.length * facing + parting * coasting;
   follow_stance(s, w);
 }
 
@@ -196,19 +206,16 @@ void apply_controls(scene<Dim, Real>& s, vehicle<Dim, Real>& v, Real step) {
   if (attached <= 0) return;
 
   Real spin = 0;  // Means over the driven wheels.
-  Real road_spin = 0;
-  Real slip_spin = 0;
+
   Real top_spin = 0;
   v.each_wheel([&](wheel<Dim, Real>& w) {
     if (!w.state.attached) return;
     const motion<Dim, Real>& velocity = s.bodies.velocity(w.now.slot);
     const Real share = w.now.drive_share = w.def.drive_share * inverse_or_zero(shares);
-    const Real speed =
+    w.now.speed =
         dot(velocity_at(velocity, w.now.mount) - w.ground_velocity - w.state.surface.velocity,
             cross(w.now.axle, -w.now.down));
-    spin += share * w.state.spin;
-    road_spin += share * speed / w.def.radius;
-    slip_spin += share * best_slip_speed(s, w, speed) / w.def.radius;
+    spin += share * (set.traction_control ? w.now.speed / w.def.radius : w.state.spin);
     top_spin += share * set.top_speed / w.def.radius;
 
     const rotation<Dim, Real> turn = s.bodies.poses[w.now.slot].value.rotation;
@@ -222,20 +229,16 @@ void apply_controls(scene<Dim, Real>& s, vehicle<Dim, Real>& v, Real step) {
         (1 / attached);
   });
   const Real throttle = v.controls.throttle;
-  v.drive = set.drivetrain ? run_drivetrain(*set.drivetrain, v.engine, throttle, v.controls.gear,
-                                            set.traction_control ? road_spin : spin, step)
-                           : shaft_drive<Real>{throttle < 0 ? -top_spin : top_spin,
-                                               absolute(throttle) * set.torque};
-  if (set.traction_control && !airborne)
-    v.drive.spin = clamped(v.drive.spin, road_spin - slip_spin, road_spin + slip_spin);
+  v.drive =
+      set.drivetrain
+          ? run_drivetrain(*set.drivetrain, v.engine, throttle, v.controls.gear, spin, step)
+          : shaft_drive<Real>{throttle < 0 ? -top_spin : top_spin, absolute(throttle) * set.torque};
 }
 
 /// `warm` scales the impulses of the last substep.
-template <int Dim, class Real, class Backend>
-void begin_vehicles(scene<Dim, Real>& s, Backend& backend, Real step, Real warm) {
-  Real host_share = 1;
-  if constexpr (has_step_share<Backend, Real>) host_share = backend.step_share();
-  const Real own_share = static_cast<Real>(s.substeps + 1) / static_cast<Real>(2 * s.substeps);
+template <int Dim, class Real>
+void begin_vehicles(scene<Dim, Real>& s, Real step, Real warm) {
+  const Real coasting = (1 - own_step_share<Real>(s.substeps)) * step;
   s.vehicles.each([&](index, vehicle<Dim, Real>& v) {
     v.changed = false;
     v.drive_impulse *= warm;
@@ -250,16 +253,14 @@ void begin_vehicles(scene<Dim, Real>& s, Backend& backend, Real step, Real warm)
         w.now.slot = no_index;
         return;
       }
-      const bool hosted = body.is == rigid<Dim, Real>::kind::host;
-      v.host_rate = hosted ? 1 / step : 0;
-      if (hosted) s.mirrors.in_slot(body.slot, s.bodies)->stand_on_wheels();
+      if (v.host_rate > 0) s.mirrors.in_slot(body.slot, s.bodies)->stand_on_wheels();
       if (!w.now.ground) w.impulse = w.flex = {};
       w.impulse = w.impulse * warm;
       w.wall_impulse *= w.now.wall ? warm : 0;
       w.brake_impulse *= warm;
       const bool locks = v.settings.differential != differential::open && w.def.drive_share > 0;
       w.lock_impulse *= locks && w.state.attached ? warm : 0;
-      make_wheel_rows(s, w, step, hosted ? std::optional(host_share) : std::nullopt, own_share);
+      make_wheel_rows(s, w, v.host_rate > 0 ? coasting : 0);
     });
     apply_controls(s, v, step);
   });
@@ -267,7 +268,7 @@ void begin_vehicles(scene<Dim, Real>& s, Backend& backend, Real step, Real warm)
 
 /// Tells the host's bodies what a wheel gave them, and fills in its report.
 template <int Dim, class Real>
-void finish_wheel(scene<Dim, Real>& s, wheel<Dim, Real>& w, Real step) {
+void finish_wheel(scene<Dim, Real>& s, wheel<Dim, Real>& w, Real step, Real lead) {
   const wheel_rows<Dim, Real>& now = w.now;
   const auto record = [&](const wheel_row<Dim, Real>& row, index other) {
     const joint_impulse<Dim, Real> p = row.along.unit * row.total;
@@ -283,14 +284,18 @@ void finish_wheel(scene<Dim, Real>& s, wheel<Dim, Real>& w, Real step) {
       w.state = {.spin = w.state.spin, .steer = w.state.steer, .attached = w.state.attached};
   w.stance.reset();
   w.ground_velocity = {};
+  w.compression = 0;
   if (!now.ground) return;
 
   vec<Dim, Real> impulse;
   for (const wheel_row<Dim, Real>& row : now.rows) impulse += record(row, now.ground.slot);
   const underfoot<Dim, Real> ground(s.bodies, now);
-  const Real hit_length =
-      now.ground.length +
-      now.rows[0].along.rate(ground.travel, s.bodies.travels[now.slot].value) * now.per_facing;
+  const auto extension = [&](const motion<Dim, Real>& of_ground, const motion<Dim, Real>& own) {
+    return now.rows[0].along.rate(of_ground, own) * now.per_facing;
+  };
+  Real hit_length = now.ground.length + extension(ground.travel, s.bodies.travels[now.slot].value);
+  w.compression = maximum(w.def.strut.travel - hit_length, Real(0));
+  hit_length -= extension(ground.body.velocity, s.bodies.velocity(now.slot)) * lead * step;
   const vec<Dim, Real> lever = now.mount + now.down * hit_length + now.ground.reach;
   w.ground_velocity =
       velocity_at(ground.body.velocity, s.bodies.between(now.ground.slot, now.slot) + lever);
@@ -317,7 +322,7 @@ void finish_wheel(scene<Dim, Real>& s, wheel<Dim, Real>& w, Real step) {
 template <int Dim, class Real>
 void finish_vehicles(scene<Dim, Real>& s, Real step) {
   s.vehicles.each([&](index, vehicle<Dim, Real>& v) {
-    v.each_wheel([&](wheel<Dim, Real>& w) { finish_wheel(s, w, step); });
+    v.each_wheel([&](wheel<Dim, Real>& w) { finish_wheel(s, w, step, v.lead); });
   });
 }
 

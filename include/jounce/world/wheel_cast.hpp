@@ -25,22 +25,27 @@ class wheel_cast {
   /// `nearby` lists the colliders that the wheel may reach.
   wheel_cast(scene<Dim, Real>& s, Backend& backend, const vehicle<Dim, Real>& v,
              wheel<Dim, Real>& w, std::span<const index> nearby)
-      : s_(s), backend_(backend), filter_(v.settings.filter), w_(w), now_(w.now), nearby_(nearby) {
+      : s_(s),
+        backend_(backend),
+        filter_(v.settings.filter),
+        lead_(v.lead),
+        w_(w),
+        now_(w.now),
+        nearby_(nearby) {
     if (const mirror<Dim, Real>* const host = s.mirrors.in_slot(now_.slot, s.bodies))
       ignored_ = host->id;
   }
 
-  void run(Real step) {
-    const vector path =
-        (velocity_at(s_.bodies.velocity(now_.slot), now_.mount) - w_.ground_velocity) * step;
-    const Real sinking = dot(path, now_.down);
-    const vector ahead = path - now_.down * sinking;
-    const vector here = s_.bodies.position(now_.slot) + now_.mount;
+  void run() {
+    const Real sinking = dot(now_.path, now_.down);
+    const vector ahead = now_.path - now_.down * sinking;
+    const vector here = s_.bodies.position(now_.slot) + (now_.mount + now_.path * lead_);
     range_ = w_.def.strut.travel + maximum(sinking, Real(0)) + w_.def.radius / 16;
 
     found end = is_round() ? cast_spoke(here + ahead, {}, w_.def.radius, -1) : found{};
-    if (end && facing(end) < w_.min_facing) note_wall(end, ahead);
-    if (!is_round() || now_.wall || (end && !is_on_tread(end))) end = feel(here + ahead);
+    const bool steep = end && facing(end) < w_.min_facing;
+    if (steep) note_wall(end, here + ahead, ahead);
+    if (!is_round() || steep || (end && !is_on_tread(end))) end = feel(here + ahead);
     const vector hub = here + ahead + now_.down * end.length;
     now_.ground = joined_up(end, here, ahead);
     if (now_.ground) share_load(end && end.slot == now_.ground.slot ? hub : hub_at(here));
@@ -59,9 +64,12 @@ class wheel_cast {
   [[nodiscard]] vector flattened(const vector& v) const {
     return -cross(now_.axle, cross(now_.axle, v));
   }
+  [[nodiscard]] bool is_square_on(const found& f) const {
+    return length(flattened(f.normal)) > number<Real>(0.995);
+  }
   /// Whether the wheel touches where a sphere of its radius does.
   [[nodiscard]] bool is_on_tread(const found& f) const {
-    return w_.def.shape == wheel_shape::sphere || length(flattened(f.normal)) > number<Real>(0.995);
+    return w_.def.shape == wheel_shape::sphere || is_square_on(f);
   }
 
   /// Casts a ball that is `spoke` from the hub. It starts level with the hub, so above the ground.
@@ -119,8 +127,13 @@ class wheel_cast {
   }
 
   /// A wall stops the tyre where the strut now holds it, and at its true width.
-  void note_wall(const found& f, const vector& ahead) {
-    const Real held = w_.def.strut.travel - w_.state.compression;
+  void note_wall(found f, const vector& mount, const vector& ahead) {
+    if (!is_square_on(f)) {  // It may be a corner that the tyre clears.
+      f = cast_spoke(mount, normalized(flattened(f.normal)) * (shoulder() - w_.def.radius),
+                     shoulder() + w_.def.radius / 64, -1);
+      if (!f || facing(f) >= w_.min_facing) return;
+    }
+    const Real held = w_.def.strut.travel - w_.compression;
     const Real extent = shoulder() + (w_.def.radius - shoulder()) * length(flattened(f.normal));
     now_.wall = f;
     now_.wall.length = dot(now_.down * (held - f.length) - ahead - f.reach, f.normal) - extent;
@@ -135,7 +148,7 @@ class wheel_cast {
     const auto agrees = [&](Real other) {
       return absolute(minimum(end.length, travel) - minimum(other, travel)) < w_.def.radius / 1000;
     };
-    if (agrees(travel - w_.state.compression) || length(ahead) < w_.def.radius / 10000) return end;
+    if (agrees(travel - w_.compression) || length(ahead) < w_.def.radius / 10000) return end;
     const found start = feel(here);
     if (!end) return start;
     const Real start_length = start ? start.length : travel;
@@ -172,6 +185,7 @@ class wheel_cast {
   scene<Dim, Real>& s_;
   Backend& backend_;
   const filter& filter_;
+  Real lead_;
   const wheel<Dim, Real>& w_;
   wheel_rows<Dim, Real>& now_;
   std::span<const index> nearby_;

@@ -29,7 +29,7 @@ JOUNCE_INLINE void turn_wheel(wheel<Dim, Real>& w, body_store<Dim, Real>& bodies
 template <int Dim, class Real>
 Real best_slip_speed(const scene<Dim, Real>& s, const wheel<Dim, Real>& w, Real speed) {
   const Real peak = w.def.tyre.grip * w.state.surface.friction * w.state.load;
-  return minimum(2 * peak / w.def.tyre.slip_stiffness, Real(0.5)) *
+  return minimum(Real(2.5) * peak / w.def.tyre.slip_stiffness, Real(0.5)) *
          maximum(absolute(speed), s.in_units(2));
 }
 
@@ -91,7 +91,7 @@ class wheel_solver {
     give(now_.rows[0], w_.impulse.x, ground.body);
     give_grip(w_.impulse, ground.body);
     ground.commit();
-    now_.compression = w_.def.strut.travel - (now_.ground.length - now_.lead) -
+    now_.compression = w_.def.strut.travel - now_.ground.length -
                        opened(now_.rows[0], ground.travel) * now_.per_facing;
   }
 
@@ -159,7 +159,8 @@ class wheel_solver {
   ///
   ///     P = h (k x + bar + c x') / f        x' = -(J v) / f, taken after P
   ///
-  /// A spring that is too stiff for the substep is taken at its end too, which adds k h to c.
+  /// The spring is taken half way through the substep, so that the work done on it is the energy
+  /// that it gains. That adds k h / 2 to c. A stiff one is taken later, up to the end.
   JOUNCE_INLINE void solve_strut(underfoot<Dim, Real>& ground) {
     const strut<Real>& spring = w_.def.strut;
     wheel_row<Dim, Real>& row = now_.rows[0];
@@ -177,9 +178,13 @@ class wheel_solver {
     }
     const Real yield = h_.length * row.response * squared(now_.per_facing);  // x' for a unit force.
     const Real late = stiffness * h_.length;
-    const Real damping =
+    Real damping =
         strut_damping(spring, speed) +
-        late * minimum(late * yield * static_cast<Real>(2 * v_.wheels.size()), Real(1));
+        late * clamped(late * yield * static_cast<Real>(2 * v_.wheels.size()), Real(0.5), Real(1));
+    if (v_.host_rate > 0) {  // A host cannot follow a spring that swings within its step.
+      const Real whole = stiffness / v_.host_rate;
+      damping += whole * clamped(whole * yield * h_.rate / v_.host_rate - 1, Real(0), Real(1));
+    }
     const bool touches = maximum(now_.compression, now_.compression + speed * h_.length) > 0;
     const Real wanted = (force + damping * speed) * h_.length * now_.per_facing;
     const Real soft = touches ? (wanted - w_.impulse.x) / (1 + damping * yield) : -w_.impulse.x;
@@ -209,7 +214,7 @@ class wheel_solver {
     for (index k = 1; k < Dim; ++k)
       slip[static_cast<int>(k)] = rate(now_.rows[k], ground) -
                                   dot(now_.ground.surface.velocity, now_.rows[k].along.unit.linear);
-    const brake limits = brake_range(slip.y);
+    const brake limits = brake_range(now_.speed = slip.y);
     const Real speed = maximum(length(slip), absolute(w_.spin) * radius);
     slip.y -= w_.spin * radius;
 
@@ -307,18 +312,27 @@ class wheel_solver {
 /// The drive is a motor on the driven wheels' mean spin, which is an open differential. A lock
 /// then moves torque between them, summing to nothing, towards one spin for all.
 template <int Dim, class Real>
-void solve_drive(vehicle<Dim, Real>& v, body_store<Dim, Real>& bodies, Real h) {
+void solve_drive(scene<Dim, Real>& s, vehicle<Dim, Real>& v, Real h) {
+  body_store<Dim, Real>& bodies = s.bodies;
   const auto each_driven = [&](auto visit) {
     v.each_wheel([&](wheel<Dim, Real>& w) {
       if (w.now.drive_share > 0) visit(w);
     });
   };
-  Real error = -v.drive.spin;
+  Real spin = 0;
+  Real road_spin = 0;
+  Real slip_spin = 0;
   Real response = 0;
   each_driven([&](const wheel<Dim, Real>& w) {
-    error += w.now.drive_share * spin_of(w, bodies);
+    spin += w.now.drive_share * spin_of(w, bodies);
+    road_spin += w.now.drive_share * w.now.speed / w.def.radius;
+    slip_spin += w.now.drive_share * best_slip_speed(s, w, w.now.speed) / w.def.radius;
     response += squared(w.now.drive_share) * (1 / w.def.inertia + dot(w.now.axle, w.now.axle_turn));
   });
+  const Real error =
+      spin - (v.settings.traction_control && slip_spin > 0
+                  ? clamped(v.drive.spin, road_spin - slip_spin, road_spin + slip_spin)
+                  : v.drive.spin);
   const Real most = v.drive.torque * h;
   const Real given = clamped(v.drive_impulse - error * inverse_or_zero(response), -most, most);
   const Real more = given - std::exchange(v.drive_impulse, given);
@@ -357,7 +371,7 @@ void warm_start_vehicles(scene<Dim, Real>& s, const substep<Real>& h) {
 template <int Dim, class Real>
 void solve_vehicles(scene<Dim, Real>& s, const substep<Real>& h) {
   s.vehicles.each([&](index, vehicle<Dim, Real>& v) {
-    solve_drive(v, s.bodies, h.length);
+    solve_drive(s, v, h.length);
     v.each_wheel([&](wheel<Dim, Real>& w) { wheel_solver<Dim, Real>(s, v, w, h).solve(); });
   });
 }

@@ -1,0 +1,5 @@
+#include "engines/chipmunk_host.hpp"
+
+using vehicle_host = engine_host;
+
+#include "engines/vehicle_rows.hpp"

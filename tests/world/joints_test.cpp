@@ -221,3 +221,15 @@ TEMPLATE_TEST_CASE("motor gives its torque until it reaches its speed", "", EVER
   run(world, 1);
   CHECK(z_part(world[wheel].spin()) == Approx(0).margin(1e-5));
 }
+
+TEMPLATE_TEST_CASE("grabbed body keeps up with a moving target", "", EVERY_WORLD) {
+  TestType world;
+  set_up(world, 0);
+  const auto body = must(world.add_body({}));
+  const auto grab = must(world.add_joint({.b = body}, {.frequency = 8}));
+  run(world, 2, 60,
+      [&](double time) { must(world[grab].set_target(point<TestType>(3 * time, 0))); });
+  run(world, 1.0 / 60);
+  CHECK(world[body].position().x == Approx(6).margin(0.015));  // A substep's travel is 12.5 mm.
+  CHECK(world[body].velocity().x == Approx(3).epsilon(1e-3));
+}

@@ -12,6 +12,7 @@ struct stable_rate {
   spring_rate<Real> rate{};
   spring_rate<Real> firmest{};  ///< The ceiling, for its tether.
   Real substep_rate = 0;        ///< That it needs.
+  bool near_ceiling = false;    ///< If so, it needs a pass there and back.
   bool capped = false;          ///< Whether it is less firm than was asked.
 };
 
@@ -38,6 +39,7 @@ stable_rate<Real> stabilized(const material<Real>& m, const spring_rate<Real>& a
   return {{stiffness, clamped(asked.damping, least_damping, firmest.damping)},
           firmest,
           granted,
+          stiffness > number<Real>(0.6) * firmest.stiffness,
           asked.stiffness > stiffness};
 }
 

@@ -39,6 +39,10 @@ class joint_set {
   row_set<twist_row, Dim, Real> twists;
   row_set<tether_row, Dim, Real> tethers;
 
+  /// Whether to solve forwards and then backwards. That is symmetric, so its error cannot lean one
+  /// way and feed a vibration, as that of one pass can in a thin body near its ceiling.
+  bool there_and_back = true;
+
   joint_set() = default;
   joint_set(const allocator& memory, index idle_slot)
       : links(memory),
@@ -201,7 +205,7 @@ class joint_set {
       // Only lone joints have motors.
       if constexpr (!std::is_same_v<decltype(rows), decltype((motors))> ||
                     !std::is_same_v<Ends, cell_ends<Dim, Real>>)
-        rows.solve(ends, h);
+        for (int pass = 0; pass < (there_and_back ? 2 : 1); ++pass) rows.solve(ends, h, pass == 1);
     });
   }
 

@@ -136,9 +136,10 @@ class row_set {
   }
 
   template <class Ends>
-  void solve(Ends ends, const substep<Real>& h) {
+  void solve(Ends ends, const substep<Real>& h, bool backwards) {
     const substep<wide> wide_h{wide(h.length), wide(h.rate), wide(h.recovery)};
-    for (batch& each : batches_) {
+    for (index i = 0; i < batches_.size(); ++i) {
+      batch& each = batches_[backwards ? batches_.size() - 1 - i : i];
       auto a = ends.load(each.a);
       auto b = ends.load(each.b);
       ends.align(b, each.a, each.b);

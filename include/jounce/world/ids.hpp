@@ -11,7 +11,7 @@ namespace jounce::inline JOUNCE_ISA {
 /// wheel.
 using body_id = handle<struct body_tag>;
 using joint_id = handle<struct joint_tag>;
-/// One connected piece.
+/// A soft body as it was made, or a piece that has come off one.
 using soft_body_id = handle<struct soft_body_tag>;
 
 /// Something that can be touched. At most one member is set: none, for nameless fixed ground.

@@ -67,11 +67,11 @@ class joint_ref : public detail::reference<Dim, Real, joint_id, detail::lone_joi
     });
   }
 
-  /// Moves the anchor of a joint to the world, as a mouse does.
+  /// Moves the anchor of a joint to the world over the next step, as a mouse does.
   status set_target(const vector& point) {
-    return command(detail::validate_ball(point, Real(0)), [&](const joint& mine) -> status {
+    return command(detail::validate_ball(point, Real(0)), [&](joint& mine) -> status {
       if (mine.a) return error{error_code::bad_value, "only a joint to the world has a target"};
-      world().bodies.place(world().joints.links[at()].a, {point, {}});
+      mine.target = point;
       detail::wake_joint(world(), at());
       return {};
     });

@@ -79,7 +79,8 @@ result<joint_id> add_lone_joint(scene<Dim, Real>& s, const joint_def<Dim, Real>&
   if (!def.a) s.bodies.place(a, {points.on_a, {}});
   const pose<Dim, Real> pose_a = s.bodies.world_pose(a);
   const pose<Dim, Real> pose_b = s.bodies.world_pose(b);
-  const lone_joint<Dim, Real> joint{def.a, def.b, m, inverse(pose_a.rotation) * pose_b.rotation};
+  const lone_joint<Dim, Real> joint{def.a, def.b, m, points.on_a,
+                                    inverse(pose_a.rotation) * pose_b.rotation};
   s.joints.add(at, a, b, {to_local(pose_a, points.on_a), to_local(pose_b, points.on_b)}, m,
                s.bodies);
   s.joints.tune(at, m, {}, joint.made_turn);
@@ -165,6 +166,26 @@ void break_lone_joints(scene<Dim, Real>& s, Real step) {
       return;
     s.broken.add(lone_event(s, at, length(s.joints.impulse(at).linear) / s.last_substep));
     remove_lone_joint(s, at);
+  });
+}
+
+/// An anchor on the world travels to its target over the step, so that the damper does not drag.
+template <int Dim, class Real>
+void aim_targets(scene<Dim, Real>& s, Real step) {
+  s.lone_joints.each([&](index at, const lone_joint<Dim, Real>& joint) {
+    const index slot = s.joints.links[at].a;
+    if (!joint.a) s.bodies.velocity(slot).linear = (joint.target - s.bodies.position(slot)) / step;
+  });
+}
+
+template <int Dim, class Real>
+void advance_targets(scene<Dim, Real>& s, Real h, bool last) {
+  s.lone_joints.each([&](index at, const lone_joint<Dim, Real>& joint) {
+    const index slot = s.joints.links[at].a;
+    if (joint.a || !is_nonzero(s.bodies.velocity(slot))) return;
+    s.bodies.place(
+        slot,
+        {last ? joint.target : s.bodies.position(slot) + s.bodies.velocity(slot).linear * h, {}});
   });
 }
 

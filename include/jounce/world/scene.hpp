@@ -25,6 +25,7 @@ struct lone_joint {
   body_id a{};  ///< Null: the world, for which the joint has a slot of its own.
   body_id b{};
   jounce::material<Real> material{};
+  vec<Dim, Real> target{};          ///< Where the world's anchor is to be after the next step.
   rotation<Dim, Real> made_turn{};  ///< Of b in the axes of a.
   Real substep_rate = 0;            ///< That it needs.
 };

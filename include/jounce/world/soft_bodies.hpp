@@ -12,7 +12,7 @@ template <int Dim, class Real>
 void tune_fabric(fabric<Dim, Real>& f, const body_store<Dim, Real>& bodies,
                  const world_settings<Dim, Real>& settings) {
   f.substep_rate = 0;
-  f.capped = f.yields = f.breaks = f.limits_stretch = false;
+  f.joints.there_and_back = f.capped = f.yields = f.breaks = f.limits_stretch = false;
   ++f.edition;
   for (index id = 0; id < f.joints.links.size(); ++id) {
     const link<Real>& joint = f.joints.links[id];
@@ -24,6 +24,7 @@ void tune_fabric(fabric<Dim, Real>& f, const body_store<Dim, Real>& bodies,
                    settings.substep_rate, settings.max_substep_rate);
     f.joints.tune(id, m, stable, {});
     f.substep_rate = maximum(f.substep_rate, stable.substep_rate);
+    f.joints.there_and_back = f.joints.there_and_back || stable.near_ceiling;
     f.capped = f.capped || stable.capped;
     f.limits_stretch = f.limits_stretch || m.length_ratio > 0;
     f.yields = f.yields || m.yield_strain > 0;

@@ -7,8 +7,8 @@
 
 namespace jounce::inline JOUNCE_ISA {
 
-/// One connected piece. The questions that it answers are in soft_body_view.hpp. Every command
-/// wakes it.
+/// A soft body, or a piece of one. The questions that it answers are in soft_body_view.hpp. Every
+/// command wakes it.
 template <int Dim, class Real>
 class soft_body_ref : public detail::soft_body_view<Dim, Real> {
   using base = detail::soft_body_view<Dim, Real>;

@@ -68,6 +68,7 @@ void begin_motion(scene<Dim, Real>& s, Real step) {
   each_patch(s, no_index,
              [&](index, const rigid<Dim, Real>& patch) { s.bodies.travels[patch.slot] = {}; });
   s.mirrors.begin_motion(s.bodies, step);
+  aim_targets(s, step);
   yield_lone_joints(s);
   s.contacts.separate(s.bodies, s.in_units(s.settings.separation_speed) * step);
 }
@@ -159,7 +160,10 @@ template <int Dim, class Real, class Backend>
   begin_motion(s, step);
   begin_vehicles(s, step, warm);
   const substep<Real> h{length, 1 / length, s.settings.substep_rate / 5};
-  for (int i = 0; i < count; ++i) run_substep(s, h, i == 0, i == 0 ? warm : 1);
+  for (int i = 0; i < count; ++i) {
+    run_substep(s, h, i == 0, i == 0 ? warm : 1);
+    advance_targets(s, length, i == count - 1);
+  }
   return true;
 }
 

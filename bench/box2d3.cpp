@@ -51,6 +51,8 @@ class box2d3 {
     return {b2Body_GetPosition(body), b2Body_GetLinearVelocity(body)};
   }
 
+  [[nodiscard]] static std::size_t bytes() { return static_cast<std::size_t>(b2GetByteCount()); }
+
  private:
   b2BodyId add_cell(jounce::vec2 position) {
     b2BodyDef body_def = b2DefaultBodyDef();
@@ -77,7 +79,8 @@ class box2d3 {
   std::vector<std::vector<b2BodyId>> blocks_;
 };
 
-[[maybe_unused]] const bool added = add_engine<box2d3>("box2d3");
+[[maybe_unused]] const bool added =
+    add_engine<box2d3>("box2d3") && add_close_comparisons<box2d3>("box2d3", /*with_lattice=*/false);
 
 }  // namespace
 }  // namespace bench

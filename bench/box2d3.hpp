@@ -1,4 +1,4 @@
-// A Box2D 3 world that holds a scene's walls.
+// A Box2D 3 world that holds a scene's walls and drum.
 #pragma once
 
 #include <box2d/box2d.h>
@@ -24,6 +24,19 @@ struct box2d3_host {
       const b2Polygon polygon = b2MakeOffsetBox(box.half_size.x, box.half_size.y,
                                                 {box.centre.x, box.centre.y}, b2Rot_identity);
       b2CreatePolygonShape(ground, &shape, &polygon);
+    }
+
+    if (setup.drum.parts.empty()) return;
+    b2BodyDef turning = b2DefaultBodyDef();
+    turning.type = b2_kinematicBody;
+    turning.angularVelocity = setup.drum.spin;
+    const b2BodyId body = b2CreateBody(world, &turning);
+    for (const auto& part : setup.drum.parts) {
+      b2Vec2 corners[4];
+      for (std::size_t i = 0; i < 4; ++i) corners[i] = {part[i].x, part[i].y};
+      const b2Hull hull = b2ComputeHull(corners, 4);
+      const b2Polygon polygon = b2MakePolygon(&hull, 0);
+      b2CreatePolygonShape(body, &shape, &polygon);
     }
   }
   box2d3_host(const box2d3_host&) = delete;

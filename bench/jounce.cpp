@@ -1,8 +1,12 @@
-// The scenes that the peers run too, on the built-in scenery.
+// Whole 2D bodies, on the built-in scenery.
 #include "jounce.hpp"
 
+namespace bench {
 namespace {
 
-[[maybe_unused]] const bool added = bench::add_engine<bench::jounce_engine>("jounce");
+[[maybe_unused]] const bool added_whole_bodies =
+    add_engine<jounce_engine>("jounce") && add_scene<jounce_engine>("jounce", million()) &&
+    add_close_comparisons<jounce_engine>("jounce", /*with_lattice=*/true);
 
 }  // namespace
+}  // namespace bench

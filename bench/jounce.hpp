@@ -1,8 +1,8 @@
 // A scene's blocks in a Jounce world, over any backend.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
-#include <stdexcept>
 #include <vector>
 
 #include <jounce/jounce.hpp>
@@ -10,12 +10,6 @@
 #include "driver.hpp"
 
 namespace bench {
-
-template <class T>
-T must(jounce::result<T> outcome) {
-  if (!outcome) throw std::runtime_error(outcome.error().message);
-  return *std::move(outcome);
-}
 
 /// Default settings but for sleeping.
 template <class World>
@@ -25,11 +19,11 @@ void keep_awake(World& world) {
   world.set_settings(settings);
 }
 
-template <class World>
-std::vector<jounce::soft_body_id> add_blocks(World& world, const scene& setup) {
+template <class World, int Dim>
+std::vector<jounce::soft_body_id> add_blocks(World& world, const basic_scene<Dim>& setup) {
   keep_awake(world);
   std::vector<jounce::soft_body_id> blocks;
-  for (const jounce::vec2 offset : setup.offsets) {
+  for (const auto& offset : setup.offsets) {
     blocks.push_back(must(world.add_soft_body(
         setup.lattice, {.softness = setup.softness},
         {.position = offset - setup.lattice.origin(), .surface = {.friction = friction}})));
@@ -38,25 +32,51 @@ std::vector<jounce::soft_body_id> add_blocks(World& world, const scene& setup) {
 }
 
 template <class World>
-cell_state read_cell(const World& world, jounce::soft_body_id block, std::size_t cell) {
+basic_cell_state<World::dimension> read_cell(const World& world, jounce::soft_body_id block,
+                                             std::size_t cell) {
   const auto state = world[block].cell(static_cast<std::uint32_t>(cell));
   return {state.position, state.velocity};
 }
 
+/// The heap, adding up in `held` the bytes that are in use.
+inline jounce::allocator counting_allocator(std::size_t& held) {
+  return {.allocate =
+              [](void* total, std::size_t bytes, std::size_t alignment) {
+                void* block = jounce::allocator{}.allocate(nullptr, bytes, alignment);
+                if (block != nullptr) *static_cast<std::size_t*>(total) += bytes;
+                return block;
+              },
+          .release =
+              [](void* total, void* block, std::size_t bytes, std::size_t alignment) {
+                *static_cast<std::size_t*>(total) -= bytes;
+                jounce::allocator{}.release(nullptr, block, bytes, alignment);
+              },
+          .context = &held};
+}
+
 /// On the built-in scenery.
-struct jounce_engine {
-  jounce::world2 world;
+template <int Dim>
+struct basic_jounce_engine {
+  std::size_t held = 0;
+  jounce::world<Dim, float> world{counting_allocator(held)};
   std::vector<jounce::soft_body_id> blocks;
 
-  explicit jounce_engine(const scene& setup) : blocks(add_blocks(world, setup)) {
-    for (const wall& box : setup.walls)
-      must(world.backend().add_box({box.centre, box.half_size},
-                                   {.surface = {.friction = friction}}));
+  explicit basic_jounce_engine(const basic_scene<Dim>& setup) : blocks(add_blocks(world, setup)) {
+    auto& scenery = world.backend();
+    const jounce::scenery_settings<Dim, float> rough{.surface = {.friction = friction}};
+    for (const auto& box : setup.walls) must(scenery.add_box({box.centre, box.half_size}, rough));
+    if constexpr (Dim == 2) {
+      for (const auto& part : setup.drum.parts)
+        must(scenery.set_velocity(must(scenery.add_polygon({part}, rough)), {}, setup.drum.spin));
+    }
   }
-  void step() { world.step(time_step); }
-  [[nodiscard]] cell_state cell(std::size_t block, std::size_t cell) const {
+  void step() { must(world.step(time_step)); }
+  [[nodiscard]] basic_cell_state<Dim> cell(std::size_t block, std::size_t cell) const {
     return read_cell(world, blocks[block], cell);
   }
+  /// Scenery, contacts, scratch space and spare capacity included.
+  [[nodiscard]] std::size_t bytes() const { return held + sizeof(world); }
 };
+using jounce_engine = basic_jounce_engine<2>;
 
 }  // namespace bench

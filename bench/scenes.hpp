@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstddef>
 #include <numbers>
 #include <stdexcept>
 #include <string>
@@ -10,6 +11,7 @@
 #include <vector>
 
 #include <jounce/lattice/make_lattice.hpp>
+#include <jounce/math/rotation.hpp>
 
 namespace bench {
 
@@ -22,28 +24,50 @@ inline constexpr float cell_radius = 0.55f * spacing;
 inline constexpr float cell_density =
     cell_mass / (std::numbers::pi_v<float> * cell_radius * cell_radius);
 
+template <class T>
+T must(jounce::result<T> outcome) {
+  if (!outcome) throw std::runtime_error(outcome.error().message);
+  return *std::move(outcome);
+}
+inline void must(jounce::status outcome) {
+  if (!outcome) throw std::runtime_error(outcome.error().message);
+}
+
 /// A fixed, upright box.
-struct wall {
-  jounce::vec2 centre;
-  jounce::vec2 half_size;
+template <int Dim>
+struct basic_wall {
+  jounce::vec<Dim, float> centre;
+  jounce::vec<Dim, float> half_size;
+};
+using wall = basic_wall<2>;
+
+/// Convex parts that turn together about zero, whatever is in their way.
+struct drum {
+  std::vector<std::array<jounce::vec2, 4>> parts{};
+  float spin = 0;  ///< Radians a second.
 };
 
 /// Copies of one block of pinned cells, among walls.
-struct scene {
-  std::string name;
-  jounce::lattice2 lattice;
+template <int Dim>
+struct basic_scene {
+  std::string name{};
+  jounce::lattice<Dim, float> lattice{};
   /// One for each block, whose cells start at offset + lattice_cell::position.
-  std::vector<jounce::vec2> offsets;
-  std::vector<wall> walls;
+  std::vector<jounce::vec<Dim, float>> offsets{};
+  std::vector<basic_wall<Dim>> walls{};
+  bench::drum drum{};  ///< 2D only.
   float softness = 0;  ///< For Jounce. The peers' joints have no such setting.
+  int untimed_steps = 0;
   int steps = 0;
 };
+using scene = basic_scene<2>;
+using scene3 = basic_scene<3>;
+
+inline constexpr jounce::lattice_def<float> cell_def{
+    .spacing = spacing, .reach = 2, .cell_mass = cell_mass};
 
 inline jounce::lattice2 make_block(int cells_a_side) {
-  auto block = jounce::make_lattice(jounce::block_region2{.cells = {cells_a_side, cells_a_side}},
-                                    {.spacing = spacing, .reach = 2, .cell_mass = cell_mass});
-  if (!block) throw std::runtime_error(block.error().message);
-  return *std::move(block);
+  return must(make_lattice(jounce::block_region2{.cells = {cells_a_side, cells_a_side}}, cell_def));
 }
 
 /// The offset that stands a block with the middle of its underside at `place`.
@@ -68,24 +92,85 @@ inline scene block_on_floor(int cells_a_side, int steps) {
           .steps = steps};
 }
 
-/// Ten rows of ten blocks fall into a bin. Rows are staggered like bricks, so that they mesh.
-inline scene pile() {
-  jounce::lattice2 block = make_block(8);
-  std::vector<jounce::vec2> offsets;
-  for (int row = 0; row < 10; ++row) {
-    for (int column = 0; column < 10; ++column) {
-      const float x = 2.5f * (static_cast<float>(column) - (row % 2 == 0 ? 4.75f : 4.25f));
-      offsets.push_back(standing_at(block, {x, 0.5f + 2.0f * static_cast<float>(row)}));
-    }
-  }
-  return {.name = "pile",
-          .lattice = std::move(block),
-          .offsets = std::move(offsets),
-          .walls = {floor_slab, {{-14.25f, 15}, {1, 15}}, {{14.25f, 15}, {1, 15}}},
-          .softness = 10,
-          .steps = 300};
+/// Adds a bin 26.5 m wide, with the middle of its floor at (x, 0).
+inline void add_bin(std::vector<wall>& walls, float x) {
+  walls.push_back({{x, -1}, {15.25f, 1}});
+  for (const float side : {-14.25f, 14.25f}) walls.push_back({{x + side, 15}, {1, 15}});
 }
 
+/// Ten rows of ten blocks fall into each bin. Rows are staggered like bricks, so that they mesh.
+inline scene piles(const std::string& name, int bins) {
+  scene made{.name = name, .lattice = make_block(8), .softness = 10, .steps = 300};
+  for (int bin = 0; bin < bins; ++bin) {
+    const auto middle = static_cast<float>(16 * (2 * bin + 1 - bins));
+    add_bin(made.walls, middle);
+    for (int row = 0; row < 10; ++row) {
+      for (int column = 0; column < 10; ++column) {
+        const float x = 2.5f * (static_cast<float>(column) - (row % 2 == 0 ? 4.75f : 4.25f));
+        made.offsets.push_back(
+            standing_at(made.lattice, {middle + x, 0.5f + 2.0f * static_cast<float>(row)}));
+      }
+    }
+  }
+  return made;
+}
+
+inline scene pile() {
+  return piles("pile", 1);
+}
+
+/// As many piles as make a million joints, so that a joint has the same work as in one.
+inline scene million() {
+  const std::size_t joints_a_pile = 100 * make_block(8).joints().size();
+  return piles("million", static_cast<int>(1'000'000 / joints_a_pile + 1));
+}
+
+/// 500 discs tumble in a drum of 24 staves and 6 paddles.
+inline scene blobs() {
+  scene made{.name = "blobs",
+             .lattice = must(make_lattice(jounce::ball_region2{.radius = 0.58f}, cell_def)),
+             .drum = {.spin = 0.4f},
+             .softness = 10,
+             .steps = 300};
+  constexpr float radius = 20;
+  constexpr float stave_angle = 2 * std::numbers::pi_v<float> / 24;
+  for (int i = 0; i < 24; ++i) {
+    const auto at = [&](float staves, float distance) {
+      return jounce::rotation2::by((static_cast<float>(i) + staves) * stave_angle) *
+             jounce::vec2{distance, 0};
+    };
+    made.drum.parts.push_back({at(0, radius), at(0, radius + 1), at(1, radius + 1), at(1, radius)});
+    if (i % 4 != 0) continue;
+    made.drum.parts.push_back(
+        {at(-0.1f, radius - 2), at(-0.1f, radius), at(0.1f, radius), at(0.1f, radius - 2)});
+  }
+  for (int row = -15; row <= 15; ++row) {
+    for (int column = -15; column <= 15; ++column) {
+      const jounce::vec2 place{1.35f * (static_cast<float>(column) + (row % 2 == 0 ? 0 : 0.5f)),
+                               1.2f * static_cast<float>(row)};
+      if (length(place) < radius - 2.8f && made.offsets.size() < 500) made.offsets.push_back(place);
+    }
+  }
+  return made;
+}
+
+/// Blocks of 16 by 16 cells in a row on a floor, for the plot of cost against size.
+inline scene row_of_blocks(int count) {
+  scene made{.lattice = make_block(16),
+             .softness = 1,
+             .untimed_steps = 4,
+             .steps = std::clamp(4096 / count, 16, 300)};
+  made.name =
+      "size" + std::to_string(static_cast<std::size_t>(count) * made.lattice.joints().size());
+  made.walls = {{{0, -1}, {2.5f * static_cast<float>(count), 1}}};
+  for (int i = 0; i < count; ++i) {
+    made.offsets.push_back(
+        standing_at(made.lattice, {2.5f * static_cast<float>(2 * i + 1 - count), 0}));
+  }
+  return made;
+}
+
+/// The scenes that every 2D engine runs.
 inline const std::array<scene, 3>& scenes() {
   static const std::array all{block_on_floor(32, 600), block_on_floor(100, 300), pile()};
   return all;

@@ -28,6 +28,7 @@ endif()
 # Libraries that an example needs and its name does not show.
 set(sprite_needs stb)
 set(terrain_needs tinyobjloader)
+set(threads_tbb_needs tbb)
 
 function(add_example source)
   cmake_path(GET source STEM name)

@@ -20,13 +20,14 @@ TEMPLATE_TEST_CASE("thin ring never gains energy, however firm", "", world2f) {
     const auto energy = [&] {
       return world[body].kinetic_energy() / world[body].mass() + g * world[body].centre().y;
     };  // J/kg.
+    const double start = energy();
     std::array<double, 3> peak{};
     run(world, 12, 60, [&](double t) {
       peak[static_cast<std::size_t>(t / 4.01)] =
           std::max<double>(peak[static_cast<std::size_t>(t / 4.01)], energy());
     });
     CAPTURE(grid, reach, inner, softness);
-    CHECK(peak[0] <= g * 2.5 + 0.01);
+    CHECK(peak[0] <= start);
     CHECK(peak[1] < peak[0]);
     CHECK(peak[2] < peak[1] + 0.01);
   }

@@ -10,7 +10,7 @@ inline scene3 cube16() {
               .lattice = must(make_lattice(jounce::block_region3{.cells = {16, 16, 16}}, cell_def)),
               .walls = {{{0, -1, 0}, {50, 1, 50}}},
               .softness = 1,
-              .steps = 90};
+              .steps = 60};
   made.offsets = {{0, cell_radius - made.lattice.cells().front().position.y, 0}};
   return made;
 }

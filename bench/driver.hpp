@@ -148,7 +148,7 @@ bool add_close_comparisons(const std::string& name, bool with_lattice) {
     add("make" + std::to_string(side) + "/" + name, 80'000 / (side * side),
         [=](benchmark::State& state) { make<Engine>(state, side, with_lattice); });
   }
-  for (const int count : {1, 4, 16, 64, 192, 512}) add_scene<Engine>(name, row_of_blocks(count));
+  for (const int count : {1, 4, 16, 64, 192, 512}) add_scene<Engine>(name, shelves(count));
   return true;
 }
 

@@ -95,14 +95,17 @@ class jolt_pins : public jolt_host {
       cells_.push_back(bodies().CreateBody(made));
       bodies().AddBody(cells_.back()->GetID(), JPH::EActivation::Activate);
     }
+    std::vector<JPH::Constraint*> pins;
     for (const auto& joint : setup.lattice.joints()) {
       JPH::Body& a = *cells_[joint.a];
       JPH::Body& b = *cells_[joint.b];
       JPH::PointConstraintSettings pin;
       pin.mPoint1 = pin.mPoint2 = (a.GetPosition() + b.GetPosition()) / 2;
-      system().AddConstraint(pin.Create(a, b));
+      pins.push_back(pin.Create(a, b));
       joined->DisableCollision(joint.a, joint.b);
     }
+    // All at once, since adding them singly is very slow.
+    system().AddConstraints(pins.data(), static_cast<int>(pins.size()));
     system().OptimizeBroadPhase();
   }
 

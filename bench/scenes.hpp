@@ -130,7 +130,7 @@ inline scene blobs() {
   scene made{.name = "blobs",
              .lattice = must(make_lattice(jounce::ball_region2{.radius = 0.58f}, cell_def)),
              .drum = {.spin = 0.4f},
-             .softness = 10,
+             .softness = 1,
              .steps = 300};
   constexpr float radius = 20;
   constexpr float stave_angle = 2 * std::numbers::pi_v<float> / 24;
@@ -154,18 +154,20 @@ inline scene blobs() {
   return made;
 }
 
-/// Blocks of 16 by 16 cells in a row on a floor, for the plot of cost against size.
-inline scene row_of_blocks(int count) {
+/// Blocks of 16 by 16 cells on shelves, 16 to each, for the plot of cost against size.
+inline scene shelves(int count) {
   scene made{.lattice = make_block(16),
              .softness = 1,
              .untimed_steps = 4,
              .steps = std::clamp(4096 / count, 16, 300)};
   made.name =
       "size" + std::to_string(static_cast<std::size_t>(count) * made.lattice.joints().size());
-  made.walls = {{{0, -1}, {2.5f * static_cast<float>(count), 1}}};
   for (int i = 0; i < count; ++i) {
-    made.offsets.push_back(
-        standing_at(made.lattice, {2.5f * static_cast<float>(2 * i + 1 - count), 0}));
+    const int shelf = i / 16;
+    const auto y = static_cast<float>(6 * shelf);
+    if (i % 16 == 0)
+      made.walls.push_back({floor_slab.centre + jounce::vec2{0, y}, floor_slab.half_size});
+    made.offsets.push_back(standing_at(made.lattice, {5 * (static_cast<float>(i % 16) - 7.5f), y}));
   }
   return made;
 }

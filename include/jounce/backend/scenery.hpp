@@ -12,6 +12,11 @@
 
 namespace jounce::inline JOUNCE_ISA {
 
+namespace detail {
+template <int Dim, class Real>
+class saved_scenery;
+}
+
 /// Each shape is a body of infinite mass. Only the `add_` calls allocate. See docs/scenery.md.
 template <int Dim, class Real>
 class scenery {
@@ -95,7 +100,11 @@ class scenery {
     const bool moved = found->moves();
     found->velocity = velocity;
     found->spin = spin;
-    if (found->moves() && !moved) moving_.push_reserved(handle_of(id).index);
+    if (found->moves() && !moved) {
+      moving_.push_reserved(handle_of(id).index);
+      for (index i = moving_.size() - 1; i > 0 && moving_[i] < moving_[i - 1]; --i)
+        std::swap(moving_[i], moving_[i - 1]);
+    }
     if (moved && !found->moves()) erase(moving_, handle_of(id).index);
     note_speed(*found);
     return {};
@@ -200,6 +209,7 @@ class scenery {
   }
 
  private:
+  friend detail::saved_scenery<Dim, Real>;
   using index = detail::index;
   using shape = detail::scenery_shape<Dim, Real>;
 
@@ -245,7 +255,7 @@ class scenery {
   detail::pool<shape, handle<shape>> shapes_;
   detail::changing_tree<Dim, Real> tree_;  ///< Of all but the planes.
   detail::buffer<index> planes_;
-  detail::buffer<index> moving_;
+  detail::buffer<index> moving_;  ///< Sorted.
   detail::buffer<index> loaded_;
   Real top_speed_ = 0;  ///< Of anything in the tree.
 };

@@ -12,6 +12,12 @@
 #elif defined(__SSE2__) || defined(_M_X64)
 #define JOUNCE_SSE2
 #define JOUNCE_ISA sse2
+#elif defined(__aarch64__) && defined(__ARM_NEON) && (defined(__clang__) || __GNUC__ >= 12)
+#define JOUNCE_NEON
+#define JOUNCE_ISA neon
+#elif defined(__wasm_simd128__)
+#define JOUNCE_WASM
+#define JOUNCE_ISA wasm
 #else
 #define JOUNCE_ISA plain
 #endif

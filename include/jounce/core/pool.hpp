@@ -72,6 +72,26 @@ class pool {
     }
   }
 
+  /// Saves or loads it: see world/snapshot/archive.hpp. Later handles depend on the free list.
+  template <class Archive>
+  void transfer(Archive& archive) {
+    archive.each(slots_, [&](slot& each) {
+      archive(each.generation);
+      if (each.generation % 2 == 1)
+        archive(each.value);
+      else
+        archive(each.next_free);
+    });
+    archive(first_free_);
+    if constexpr (Archive::loads) {
+      each([&](index, const T&) { ++alive_; });
+      index at = first_free_;
+      index unlisted = extent() - alive_;
+      for (; unlisted > 0 && at < extent() && !alive(at); --unlisted) at = slots_[at].next_free;
+      archive.expect(unlisted == 0 && at == no_index, "the snapshot has a broken list of handles");
+    }
+  }
+
  private:
   struct slot {
     T value{};

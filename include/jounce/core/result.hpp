@@ -17,6 +17,7 @@ enum class error_code : std::uint8_t {
   over_limit,     ///< The request is past one of jounce::limits.
   out_of_memory,  ///< The allocator refused.
   bad_backend,    ///< The backend answered with something impossible.
+  bad_snapshot,   ///< The bytes are not a whole snapshot of this kind of world.
 };
 
 struct error {

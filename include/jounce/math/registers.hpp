@@ -6,6 +6,7 @@
 #pragma once
 
 #include <jounce/math/scalar.hpp>
+#include <jounce/math/vector_registers.hpp>
 
 #if defined(JOUNCE_AVX2)
 #include <immintrin.h>
@@ -176,6 +177,14 @@ struct registers<double> {
 #undef JOUNCE_X86_REGISTERS
 #undef JOUNCE_PS
 #undef JOUNCE_PD
+
+#elif defined(JOUNCE_NEON) || defined(JOUNCE_WASM)
+
+template <>
+struct registers<float> : vector_registers<float, four_floats> {};
+template <>
+struct registers<double> : vector_registers<double, two_doubles> {};
+
 #endif
 
 }  // namespace jounce::inline JOUNCE_ISA::detail

@@ -51,12 +51,7 @@ class body_store {
     index first = take_hole(count);
     if (first == no_index) {
       first = maximum(owners.size(), ground_slot + 1);
-      const std::size_t size = std::size_t{first} + count;
-      if (!(size < no_index / 16 && movers.resize(size) && poses.resize(size) &&
-            origins.resize(size) && travels.resize(size) && inverse_inertias.resize(size) &&
-            owners.resize(size))) {
-        return no_index;
-      }
+      if (!resize(std::size_t{first} + count)) return no_index;
     }
     for (index slot = first; slot < first + count; ++slot) blank(slot, owner);
     ++ranges_;
@@ -145,11 +140,41 @@ class body_store {
     return point;
   }
 
+  /// Saves or loads it: see world/snapshot/archive.hpp. Owners are left for the loader to fill in.
+  template <class Archive>
+  void transfer(Archive& archive) {
+    const index count = archive.count(owners.size());
+    if constexpr (Archive::loads) {
+      if (!archive.allocated(resize(count))) return;
+    }
+    for (index slot = 0; slot < count; ++slot) {
+      archive(movers[slot].value, poses[slot].value, origins[slot].value, travels[slot].value,
+              inverse_inertias[slot].value);
+    }
+    archive.each(holes_, [&](hole& each) { archive(each.first, each.count); });
+    archive(ranges_);
+    if constexpr (Archive::loads)
+      archive.allocated(holes_.reserve(std::size_t{minimum(ranges_, count)} + 1));
+  }
+  /// Calls `visit(first, count)` for each run of free slots. No two of them touch.
+  template <class Visit>
+  void each_hole(Visit visit) const {
+    for (const hole& each : holes_) visit(each.first, each.count);
+  }
+  /// How many have been acquired and not released.
+  [[nodiscard]] index range_count() const { return ranges_; }
+
  private:
   struct hole {
     index first;
     index count;
   };
+
+  bool resize(std::size_t size) {
+    return size < no_index / 16 && movers.resize(size) && poses.resize(size) &&
+           origins.resize(size) && travels.resize(size) && inverse_inertias.resize(size) &&
+           owners.resize(size);
+  }
 
   index take_hole(index count) {
     for (hole& each : holes_) {

@@ -122,6 +122,20 @@ class crush_guard {
     return p;
   }
 
+  /// Saves or loads it: see world/snapshot/archive.hpp.
+  template <class Archive>
+  void transfer(Archive& archive) {
+    archive.each(elements, [&](element& each) {
+      archive(each.slots, each.rest_volume, each.rest_measure, each.impulse);
+    });
+    archive(floor, pressed_);
+    if constexpr (Archive::loads) {
+      for (const index i : pressed_)
+        archive.expect(i < elements.size(), "the snapshot names a simplex that it does not have");
+      archive.allocated(pressed_.reserve(elements.size()));
+    }
+  }
+
  private:
   static bool is_below(const element& each, Real share, const store& bodies) {
     return signed_volume<Dim, Real>(corners_of(each.slots, bodies)) < each.rest_volume * share;

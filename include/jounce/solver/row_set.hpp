@@ -62,7 +62,7 @@ class row_set {
   row_set() = default;
   /// Empty lanes point at `idle_slot`, which has no inverse mass.
   row_set(const allocator& memory, index idle_slot)
-      : batches_(memory), places_(memory), idle_slot_(idle_slot) {}
+      : batches_(memory), places_(memory), order_(memory), idle_slot_(idle_slot) {}
 
   /// Makes room for `count` more rows, with ids below `id_count`.
   [[nodiscard]] bool reserve(index count, index id_count) {
@@ -113,14 +113,64 @@ class row_set {
   [[nodiscard]] bool arrange(index body_count, Number number) {
     if (arranged_) return true;
     buffer<body_pair> pairs(places_.memory());
-    if (!pairs.reserve(end_)) return false;
-    for (const index place : places_) {
+    buffer<index> ids(places_.memory());
+    if (!pairs.reserve(end_) || !ids.reserve(end_) || !order_.reserve(end_)) return false;
+    for (index id = 0; id < places_.size(); ++id) {
+      const index place = places_[id];
       if (place == no_index) continue;
+      ids.push_reserved(id);
       const batch& from = batches_[place / width];
       pairs.push_reserved({number(from.a[place % width]), number(from.b[place % width])});
     }
     scheduler plan(places_.memory());
-    return plan.run(pairs.view(), body_count, width, true) && follow(plan);
+    if (!plan.run(pairs.view(), body_count, width, true) || !follow(plan)) return false;
+    order_.clear();
+    for (const index i : plan.order()) order_.push_reserved(ids[i]);
+    return true;
+  }
+
+  /// Writes the ids and then the rows in colour order, which does not depend on the width. See
+  /// world/snapshot/archive.hpp.
+  template <class Writer>
+  void save(Writer& archive) const {
+    const auto each_id = [&](auto visit) {
+      for (index i = 0; i < (arranged_ ? order_.size() : places_.size()); ++i) {
+        if (const index id = arranged_ ? order_[i] : i; contains(id)) visit(id);
+      }
+    };
+    index count = 0;
+    each_id([&](index) { ++count; });
+    archive(arranged_, count);
+    each_id([&](index id) { archive(id); });
+    each_id([&](index id) { archive.numbers(get(id)); });
+  }
+
+  /// Into an empty set. `links[id]` has a row's slots, among the `body_count` from `first_slot` on.
+  template <class Reader, class Links>
+  void load(Reader& archive, const Links& links, index first_slot, index body_count) {
+    archive(arranged_, order_);
+    if (order_.empty()) return;
+    buffer<body_pair>& pairs = archive.pairs;
+    if (!archive.allocated(places_.assign(links.size(), no_index) && pairs.resize(order_.size())))
+      return;
+    for (index i = 0; i < order_.size(); ++i) {
+      const index id = order_[i];
+      if (!archive.expect(id < links.size() && links[id].alive && places_[id] == no_index,
+                          "the snapshot has a row that belongs to no joint"))
+        return;
+      places_[id] = 0;
+      pairs[i] = {links[id].a - first_slot, links[id].b - first_slot};
+    }
+    if (!archive.allocated(archive.plan.run_in_order(pairs.view(), body_count, width) &&
+                           batches_.assign(archive.plan.batch_count(), empty_batch())))
+      return;
+    for (index i = 0; i < order_.size(); ++i) {
+      row value;
+      archive.numbers(value);
+      places_[order_[i]] = archive.plan.place(i);
+      put(batches_, archive.plan.place(i), pairs[i].a + first_slot, pairs[i].b + first_slot, value);
+    }
+    end_ = batches_.size() * width;
   }
 
   /// Gives each row's last impulse again, times `scale`.
@@ -193,6 +243,7 @@ class row_set {
 
   buffer<batch> batches_;
   buffer<index> places_;  ///< By id: batch * width + lane.
+  buffer<index> order_;   ///< Ids in colour order, as last arranged.
   index end_ = 0;         ///< The place after the last one used.
   index idle_slot_ = ground_slot;
   bool arranged_ = true;

@@ -32,23 +32,36 @@ class scheduler {
   /// error of one pass lean the same way everywhere, and that pumps energy into long waves.
   [[nodiscard]] bool run(std::span<const body_pair> pairs, index body_count, index width,
                          bool shuffled) {
-    if (!(places_.resize(pairs.size()) && colours_.resize(pairs.size()) &&
-          order_.resize(pairs.size()) && counts_.reserve(pairs.size() + 1) &&
-          marks_.resize(maximum(marks_.size(), body_count + 1)))) {
-      return false;
-    }
-    for (index i = 0; i < order_.size(); ++i) order_[i] = i;
+    if (!start(pairs.size(), body_count)) return false;
     if (shuffled) shuffle();
     sort_by_colour(colour(pairs));
     fill_batches(pairs, width);
     return true;
   }
 
+  /// As `run`, for pairs that are in colour order already.
+  [[nodiscard]] bool run_in_order(std::span<const body_pair> pairs, index body_count, index width) {
+    if (!start(pairs.size(), body_count)) return false;
+    fill_batches(pairs, width);
+    return true;
+  }
+
+  /// The indices of `pairs` in colour order, which is the same at any width.
+  [[nodiscard]] std::span<const index> order() const { return order_.view(); }
   /// batch * width + lane, for the constraint that was `pairs[i]`.
   [[nodiscard]] index place(index i) const { return places_[i]; }
   [[nodiscard]] index batch_count() const { return counts_.size(); }
 
  private:
+  bool start(std::size_t count, index body_count) {
+    if (!(places_.resize(count) && colours_.resize(count) && order_.resize(count) &&
+          counts_.reserve(count + 1) && marks_.resize(maximum(marks_.size(), body_count + 1)))) {
+      return false;
+    }
+    for (index i = 0; i < order_.size(); ++i) order_[i] = i;
+    return true;
+  }
+
   /// Mark 0 is scratch for the bodies that cannot move; no_index + 1 wraps to it.
   std::uint64_t& mark(index body) { return marks_[body + 1]; }
   void set_marks(const body_pair& pair, std::uint64_t on_a, std::uint64_t on_b) {

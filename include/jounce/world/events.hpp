@@ -70,6 +70,14 @@ class event_queue {
   }
   [[nodiscard]] std::span<const Event> shown() const { return events_.view().first(shown_); }
 
+  /// Saves or loads it: see snapshot/archive.hpp.
+  template <class Archive>
+  void transfer(Archive& archive) {
+    archive(events_, shown_, complete_);
+    if constexpr (Archive::loads)
+      archive.expect(shown_ <= events_.size(), "the snapshot shows more events than it has");
+  }
+
  private:
   buffer<Event> events_;
   index shown_ = 0;

@@ -95,6 +95,12 @@ class hold_part {
     give(sideways - std::exchange(sideways_, sideways));
   }
 
+  /// Saves or loads it: see snapshot/archive.hpp.
+  template <class Archive>
+  void transfer(Archive& archive) {
+    archive(direction_, strength_, side_strength_, given_, along_, sideways_);
+  }
+
  private:
   static constexpr Real growth = 4;  ///< Strength over what was seen.
   static constexpr Real memory = 1;  ///< Seconds, so that it is ready for the next bounce.

@@ -253,6 +253,22 @@ class mirror_set {
     return at < by_id_.size() && all[by_id_[at]].id == id && all[by_id_[at]].fresh;
   }
 
+  /// Saves or loads it: see snapshot/archive.hpp.
+  template <class Archive>
+  void transfer(Archive& archive) {
+    archive(all);
+    if constexpr (Archive::loads) {
+      if (!archive.allocated(by_id_.reserve(all.size()))) return;
+      all.each([&](index at, const mirror<Dim, Real>&) { by_id_.push_reserved(at); });
+      std::sort(by_id_.begin(), by_id_.end(),
+                [&](index a, index b) { return all[a].id < all[b].id; });
+      for (index i = 0; i < by_id_.size(); ++i) {
+        archive.expect(all[by_id_[i]].id > (i == 0 ? no_host : all[by_id_[i - 1]].id),
+                       "the snapshot has a host body twice, or one with no id");
+      }
+    }
+  }
+
   void report(error failure) {
     if (fault) fault = failure;
   }

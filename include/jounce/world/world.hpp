@@ -11,6 +11,7 @@
 #include <jounce/world/drawing.hpp>
 #include <jounce/world/joint_ref.hpp>
 #include <jounce/world/picking.hpp>
+#include <jounce/world/snapshot.hpp>
 #include <jounce/world/soft_body_ref.hpp>
 #include <jounce/world/step.hpp>
 #include <jounce/world/vehicle_ref.hpp>
@@ -216,6 +217,22 @@ class world {
   [[nodiscard]] jounce::events<Dim, Real> events() const {
     return {s_.broken.shown(), s_.yielded.shown(), s_.split.shown(), s_.impacts.shown()};
   }
+
+  /// The bytes that `save` needs now. Finding out costs about as much as saving.
+  [[nodiscard]] std::size_t snapshot_size() const {
+    return detail::save_snapshot(s_, backend_, {});
+  }
+  /// Writes all that the next steps depend on, and gives the bytes used. See docs/snapshots.md.
+  result<std::size_t> save(std::span<std::byte> to) const {
+    const std::size_t size = detail::save_snapshot(s_, backend_, to);
+    return s_.noted(size <= to.size() ? result<std::size_t>(size) : detail::no_room_to_save);
+  }
+  /// Becomes the world that was saved, with its handles. A damaged snapshot changes nothing.
+  status restore(std::span<const std::byte> from) {
+    return s_.noted(detail::restore_snapshot(s_, backend_, from));
+  }
+  /// Of all that a snapshot holds, but for the host's ids, which may be addresses.
+  [[nodiscard]] std::uint64_t state_hash() const { return detail::hash_state(s_, backend_); }
 
   /// The latest failure of any call, questions about stale handles included.
   [[nodiscard]] error last_error() const { return s_.last_error; }

@@ -237,7 +237,38 @@ class changing_tree : public box_tree<Dim, Real> {
     nodes_.truncate(last);
   }
 
+  /// Calls `visit` with the tree's outline: depth first, each leaf's item, and no_index for a
+  /// branch. Queries answer in this order, so an exact replay needs it.
+  template <class Visit>
+  void each_node(Visit visit, index at = 0) const {
+    if (nodes_.empty()) return;
+    if (nodes_[at].count > 0) return visit(nodes_[at].first);
+    visit(no_index);
+    each_node(visit, nodes_[at].first);
+    each_node(visit, nodes_[at].first + 1);
+  }
+
+  /// Takes on a whole outline of the items that it holds now.
+  template <class BoundsOf>
+  void reshape(const index* outline, BoundsOf bounds_of) {
+    nodes_.truncate(2);
+    if (!nodes_.empty()) follow(outline, 0, bounds_of);
+  }
+
  private:
+  template <class BoundsOf>
+  void follow(const index*& outline, index at, BoundsOf bounds_of) {
+    if (const index item = *outline++; item != no_index)
+      return place(at, {bounds_of(item), item, 1});
+    const index children = nodes_.size();
+    nodes_.push_reserved({});
+    nodes_.push_reserved({});
+    place(at, {{}, children});
+    follow(outline, children, bounds_of);
+    follow(outline, children + 1, bounds_of);
+    refit(at);
+  }
+
   void place(index at, node content) {
     nodes_[at] = content;
     (content.count > 0 ? leaves_[content.first] : parents_[content.first / 2]) = at;

@@ -1,0 +1,275 @@
+/// \file
+/// Turns fields into bytes and back.
+///
+/// A type lists its fields once, in a function `transfer` that calls `archive(field, ...)`. Given a
+/// writer that saves or hashes them, and given a reader it loads them.
+#pragma once
+
+#include <array>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <optional>
+#include <span>
+#include <type_traits>
+
+#include <jounce/core/result.hpp>
+#include <jounce/math/bounds.hpp>
+#include <jounce/solver/bodies.hpp>
+#include <jounce/solver/schedule.hpp>
+
+namespace jounce::inline JOUNCE_ISA::detail {
+
+/// Copies numbers of `Unit` bytes between this machine's byte order and little-endian.
+template <std::size_t Unit>
+JOUNCE_INLINE void copy_little_endian(void* to, const void* from, std::size_t bytes) {
+  if constexpr (std::endian::native == std::endian::little) {
+    std::memcpy(to, from, bytes);
+  } else {
+    for (std::size_t i = 0; i < bytes; ++i)
+      static_cast<std::byte*>(to)[i] = static_cast<const std::byte*>(from)[i ^ (Unit - 1)];
+  }
+}
+
+/// A 64-bit hash against accidents, not against forgery. Each round is one-to-one, so a change
+/// within one word always shows. Four sums run side by side, for speed.
+class digest {
+ public:
+  static constexpr std::size_t stride = 32;
+
+  /// Only the last call may give other than a multiple of `stride`.
+  void add(std::span<const std::byte> bytes) {
+    std::array<std::uint64_t, 4> sums = sums_;
+    const auto add_stride = [&](const std::byte* from, std::size_t size) {
+      std::array<std::uint64_t, 4> words{};
+      copy_little_endian<8>(words.data(), from, size);
+      JOUNCE_UNROLL
+      for (std::size_t i = 0; i < 4; ++i) sums[i] = mixed(sums[i], words[i]);
+    };
+    std::size_t at = 0;
+    for (; at + stride <= bytes.size(); at += stride) add_stride(bytes.data() + at, stride);
+    if (at < bytes.size()) {
+      std::array<std::byte, stride> padded{};
+      std::memcpy(padded.data(), bytes.data() + at, bytes.size() - at);
+      add_stride(padded.data(), stride);
+    }
+    sums_ = sums;
+    size_ += bytes.size();
+  }
+  [[nodiscard]] std::uint64_t value() const {
+    std::uint64_t all = size_;
+    for (const std::uint64_t sum : sums_) all = mixed(all, sum);
+    return all;
+  }
+
+ private:
+  static constexpr std::uint64_t mixed(std::uint64_t sum, std::uint64_t word) {
+    return std::rotl((sum ^ word) * 0x9E3779B97F4A7C15U, 29);
+  }
+
+  std::array<std::uint64_t, 4> sums_{1, 2, 3, 4};
+  std::uint64_t size_ = 0;
+};
+
+/// Whether a type is made of scalars alone, and is stored as they are declared.
+template <class T>
+inline constexpr bool is_numbers = std::is_floating_point_v<T>;
+template <int Dim, class T>
+inline constexpr bool is_numbers<vec<Dim, T>> = true;
+template <int Dim, class T>
+inline constexpr bool is_numbers<rotation<Dim, T>> = true;
+template <int Dim, class T>
+inline constexpr bool is_numbers<pose<Dim, T>> = true;
+template <int Dim, class T>
+inline constexpr bool is_numbers<symmetric<Dim, T>> = true;
+template <int Dim, class T>
+inline constexpr bool is_numbers<bounds<Dim, T>> = true;
+template <int Dim, class T>
+inline constexpr bool is_numbers<motion<Dim, T>> = true;
+template <int Dim, class T>
+inline constexpr bool is_numbers<mover<Dim, T>> = true;
+
+template <class Archive, class T>
+void transfer(Archive& archive, std::optional<T>& value) {
+  bool present = value.has_value();
+  archive(present);
+  if constexpr (Archive::loads) value = present ? std::optional<T>(T{}) : std::nullopt;
+  if (present) archive(*value);
+}
+template <class Archive, class T, std::size_t Size>
+void transfer(Archive& archive, std::array<T, Size>& values) {
+  for (T& each : values) archive(each);
+}
+template <class Archive, class T>
+void transfer(Archive& archive, buffer<T>& values) {
+  archive.each(values, [&](T& each) { archive(each); });
+}
+
+template <class Archive, class T>
+JOUNCE_INLINE void transfer_field(Archive& archive, T& field) {
+  if constexpr (std::is_integral_v<T> || std::is_enum_v<T>)
+    archive.integer(field);
+  else if constexpr (is_numbers<T>)
+    archive.numbers(field);
+  else if constexpr (requires { field.transfer(archive); })
+    field.transfer(archive);
+  else
+    transfer(archive, field);
+}
+
+/// Counts and hashes all that it is given, and stores as much as there is room for. It never
+/// changes a field, and never allocates.
+template <class Real>
+class writer {
+ public:
+  static constexpr bool loads = false;
+
+  writer(std::span<std::byte> to, bool with_host_ids) : to_(to), with_host_ids_(with_host_ids) {}
+
+  template <class... Fields>
+  JOUNCE_INLINE void operator()(const Fields&... fields) {
+    (transfer_field(*this, const_cast<Fields&>(fields)), ...);
+  }
+  template <class T>
+  JOUNCE_INLINE void integer(T value) {
+    put<sizeof(T)>(value);
+  }
+  template <class T>
+  JOUNCE_INLINE void numbers(const T& value) {
+    put<sizeof(Real)>(value);
+  }
+  /// For a host's id, or anything worked out from one.
+  void from_host(std::uint64_t value) { integer(with_host_ids_ ? value : 0); }
+  /// The length of a list.
+  index count(index size) {
+    integer(size);
+    return size;
+  }
+  template <class T, class Visit>
+  void each(buffer<T>& values, Visit visit) {
+    count(values.size());
+    for (T& value : values) visit(value);
+  }
+
+  /// Call it once, before the two below.
+  void finish() { flush(used_); }
+  [[nodiscard]] std::size_t size() const { return size_; }
+  [[nodiscard]] std::uint64_t hash() const { return digest_.value(); }
+
+ private:
+  static constexpr std::size_t block_size = 128 * digest::stride;
+  static constexpr std::size_t largest_field = 256;
+
+  template <std::size_t Unit, class T>
+  JOUNCE_INLINE void put(const T& value) {
+    static_assert(sizeof(T) <= largest_field);
+    const std::size_t at = used_;
+    copy_little_endian<Unit>(block_.data() + at, &value, sizeof(T));
+    if ((used_ = at + sizeof(T)) >= block_size) [[unlikely]]
+      flush(block_size);
+  }
+
+  void flush(std::size_t bytes) {
+    digest_.add({block_.data(), bytes});
+    if (bytes > 0 && size_ + bytes <= to_.size())
+      std::memcpy(to_.data() + size_, block_.data(), bytes);
+    size_ += bytes;
+    used_ -= bytes;
+    std::memmove(block_.data(), block_.data() + bytes, used_);
+  }
+
+  std::array<std::byte, block_size + largest_field> block_;
+  std::size_t used_ = 0;
+  std::size_t size_ = 0;
+  std::span<std::byte> to_;
+  digest digest_;
+  bool with_host_ids_;
+};
+
+/// After the first failure it reads nothing more, and every list is empty.
+template <class Real>
+class reader {
+ public:
+  static constexpr bool loads = true;
+
+  allocator memory;
+  buffer<body_pair> pairs{memory};  ///< Working memory for batching rows.
+  scheduler plan{memory};
+
+  reader(std::span<const std::byte> from, const allocator& source)
+      : memory(source), at_(from.data()), end_(from.data() + from.size()) {}
+
+  template <class... Fields>
+  JOUNCE_INLINE void operator()(Fields&... fields) {
+    (transfer_field(*this, fields), ...);
+  }
+  template <class T>
+  JOUNCE_INLINE void integer(T& value) {
+    get<sizeof(T)>(value);
+  }
+  JOUNCE_INLINE void integer(bool& value) {
+    std::uint8_t byte = 0;
+    get<1>(byte);
+    value = byte != 0;
+  }
+  template <class T>
+  JOUNCE_INLINE void numbers(T& value) {
+    get<sizeof(Real)>(value);
+    bool finite = true;
+    JOUNCE_UNROLL
+    for (const Real x : std::bit_cast<std::array<Real, sizeof(T) / sizeof(Real)>>(value))
+      finite &= is_within(x, 3.4e38F);
+    expect(finite, "the snapshot has a number that is not finite");
+  }
+  void from_host(std::uint64_t& value) { integer(value); }
+  /// Every element takes four bytes or more, so a false length cannot claim much memory.
+  index count(index /*size*/) {
+    index size = 0;
+    integer(size);
+    return expect(size <= left() / 4, overrun) ? size : 0;
+  }
+  template <class T, class Visit>
+  void each(buffer<T>& values, Visit visit) {
+    values = buffer<T>(memory);
+    allocated(values.resize(count(0)));
+    for (T& value : values) visit(value);
+  }
+
+  /// These give whether all is still well.
+  JOUNCE_INLINE bool expect(bool holds, const char* message) {
+    if (!holds) [[unlikely]]
+      fail({error_code::bad_snapshot, message});
+    return static_cast<bool>(outcome_);
+  }
+  bool allocated(bool done) {
+    if (!done) fail(no_memory);
+    return static_cast<bool>(outcome_);
+  }
+
+  [[nodiscard]] std::size_t left() const { return static_cast<std::size_t>(end_ - at_); }
+  [[nodiscard]] status outcome() const { return outcome_; }
+
+ private:
+  static constexpr const char* overrun = "the snapshot's contents run past its end";
+
+  template <std::size_t Unit, class T>
+  JOUNCE_INLINE void get(T& value) {
+    if (left() < sizeof(T)) [[unlikely]]
+      return fail({error_code::bad_snapshot, overrun});
+    const std::byte* const from = at_;
+    copy_little_endian<Unit>(&value, from, sizeof(T));
+    at_ = from + sizeof(T);
+  }
+
+  void fail(error cause) {
+    if (outcome_) outcome_ = cause;
+    at_ = end_;
+  }
+
+  const std::byte* at_;
+  const std::byte* end_;
+  status outcome_;
+};
+
+}  // namespace jounce::inline JOUNCE_ISA::detail

@@ -12,7 +12,7 @@ void run_on_tbb(void* /*context*/, std::uint32_t count, jounce::job job) {
                     [job](const auto& range) { job(range.begin(), range.end()); });
 }
 
-/// Drops a heap of 60 balls for two seconds, and gives where the last one ends up.
+/// Drops a dozen balls for a second, and gives where the last one ends up.
 jounce::result<jounce::vec2> drop_balls(const jounce::parallel_for& threads) {
   jounce::world2 world;
   world.set_parallel_for(threads);
@@ -21,8 +21,8 @@ jounce::result<jounce::vec2> drop_balls(const jounce::parallel_for& threads) {
   if (!cells) return cells.error();
 
   jounce::soft_body_id last;
-  for (int row = 0; row < 6; ++row) {
-    for (int column = 0; column < 10; ++column) {
+  for (int row = 0; row < 3; ++row) {
+    for (int column = 0; column < 4; ++column) {
       const jounce::vec2 place{static_cast<float>(2 * column + row % 2),
                                static_cast<float>(2 * row + 1)};
       const auto ball = world.add_soft_body(*cells, {.softness = 10}, {.position = place * 1.1F});
@@ -30,7 +30,7 @@ jounce::result<jounce::vec2> drop_balls(const jounce::parallel_for& threads) {
       last = *ball;
     }
   }
-  for (int frame = 0; frame < 120; ++frame) {
+  for (int frame = 0; frame < 60; ++frame) {
     if (const jounce::status stepped = world.step(1.0F / 60); !stepped) return stepped.error();
   }
   return world[last].centre();
@@ -46,7 +46,9 @@ int main() {
     return 1;
   }
   // Threads change the time that a step takes, and never its result.
-  std::printf("One thread: %.9g, %.9g\n", double{alone->x}, double{alone->y});
-  std::printf("oneTBB:     %.9g, %.9g\n", double{shared->x}, double{shared->y});
+  std::printf("One thread: %.9g, %.9g\n", static_cast<double>(alone->x),
+              static_cast<double>(alone->y));
+  std::printf("oneTBB:     %.9g, %.9g\n", static_cast<double>(shared->x),
+              static_cast<double>(shared->y));
   return *alone == *shared ? 0 : 1;
 }

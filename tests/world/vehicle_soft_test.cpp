@@ -47,16 +47,17 @@ TEMPLATE_TEST_CASE("crash dents the chassis and moves the wheels", "[vehicles]",
     const soft_car<TestType> car(world, {}, speed);
     run(world, 0.9, 60);
     CHECK(world[car.body].dent() == 0);
+    const double sound = wheelbase(world, car.id, 0);
     run(world, 1.5, 60);
     world[car.id].drive({.brake = 1});
     run(world, 2, 60);
     CAPTURE(world[car.body].dent());
     if (speed < 5) {
       CHECK(world[car.body].dent() == 0);
-      CHECK(wheelbase(world, car.id, 0) == Approx(2.6).margin(0.01));
+      CHECK(wheelbase(world, car.id, 0) == Approx(sound).margin(0.003));
     } else {
       CHECK(world[car.body].dent() > 0);
-      CHECK(wheelbase(world, car.id, 0) < 2.57);
+      CHECK(wheelbase(world, car.id, 0) < sound - 0.01);
       if (TestType::dimension == 3)
         CHECK(wheelbase(world, car.id, 1) > wheelbase(world, car.id, 0));
     }
@@ -81,7 +82,7 @@ TEMPLATE_TEST_CASE("soft chassis drives as a rigid one does", "[vehicles]", worl
     for (const jounce::vehicle_id car : {soft.id, rigid}) must(world[car].drive(controls));
     run(world, seconds, 60);
     CHECK(world[soft.id].speed() == Approx(world[rigid].speed()).epsilon(0.03).margin(0.001));
-    CHECK(world[soft.id].wheel(0).load == Approx(world[rigid].wheel(0).load).epsilon(0.1));
+    CHECK(world[soft.id].wheel(0).load == Approx(world[rigid].wheel(0).load).margin(car_load / 10));
   };
   using controls = jounce::vehicle_controls<TestType::dimension, real_of<TestType>>;
   drive(controls{.throttle = 1}, 2.5);

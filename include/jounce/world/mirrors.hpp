@@ -101,6 +101,8 @@ class mirror_set {
     return all[at].gone ? ground_slot : all[at].slot;
   }
 
+  [[nodiscard]] Real step_share() const { return share_; }
+
   /// The mirror in a slot, if it holds one.
   mirror<Dim, Real>* in_slot(index slot, const store& bodies) {
     return bodies.owners[slot].is == slot_owner::kind::mirror ? &all[bodies.owners[slot].at]

@@ -43,6 +43,9 @@ struct wheel_rows {
   vec<Dim, Real> down{};
   angular<Dim, Real> axle{};       ///< It rolls forwards about this.
   angular<Dim, Real> axle_turn{};  ///< The chassis's spin from a unit impulse about the axle.
+  Real hub_inertia = 0;            ///< Of the wheel against the chassis.
+  /// Where the cast that ends its plane was made.
+  std::optional<vec<Dim, Real>> bound_for{};
   footing<Dim, Real> ground{};
   footing<Dim, Real> wall{};  ///< Its `length` is the gap to the tyre.
   std::array<bearer<Real>, 8> bearers{};
@@ -53,6 +56,7 @@ struct wheel_rows {
   Real per_facing = 0;  ///< Compression for a unit of motion along the normal.
 
   Real stop_gap = 0;            ///< To the hard stop, along the normal.
+  Real opened = 0;              ///< How far that has grown since the step began.
   Real compression = 0;         ///< As this substep began. Negative in the air.
   Real speed = 0;               ///< Of the hub over the ground, forwards.
   Real drive_share = 0;         ///< These sum to 1.
@@ -72,10 +76,12 @@ struct wheel {
   vec<Dim, Real> down{};
   angular<Dim, Real> axle{};
   Real min_facing = 0;
+  Real inverse_inertia = 0;
 
-  Real compression = 0;  ///< Where the last step's plane left it.
-  Real spin = 0;         ///< About its axle, against the world.
-  Real angle = 0;        ///< Against the chassis.
+  Real compression = 0;                       ///< Where the last step's plane left it.
+  std::optional<vec<Dim, Real>> bound_for{};  ///< In the last step.
+  Real spin = 0;                              ///< About its axle, against the world.
+  Real angle = 0;                             ///< Against the chassis.
   /// In the last substep, by row, and then for the wall, the brake and the differential.
   vec<Dim, Real> impulse{};
   Real wall_impulse = 0;
@@ -107,7 +113,7 @@ struct vehicle {
   Real host_rate = 0;  ///< Steps a second, if the host moves the chassis. Otherwise 0.
   /// A host integrates otherwise than our substeps, which would have the chassis this share of a
   /// step further on. The wheels are cast from there, or the springs would gain or lose damping.
-  Real lead = 0;
+  Real head_start = 0;
 
   /// False if none is left.
   bool lose_wheels_on(body_id body) {

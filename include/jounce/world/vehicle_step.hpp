@@ -38,9 +38,9 @@ bounds<Dim, Real> place_wheels(scene<Dim, Real>& s, vehicle<Dim, Real>& v, Real 
     now.axle = rotated_axis(turned<Dim, Real>(turn, velocity.angular * (step / 2)), w.axle);
     const vec<Dim, Real> top = s.bodies.position(now.slot) + now.mount;
     now.path = (velocity_at(velocity, now.mount) - w.ground_velocity) * step;
-    box = merged(
-        box, swept_bounds(top, top + now.down * w.def.strut.travel,
-                          w.def.radius * Real(1.125) + length(now.path) * (1 + absolute(v.lead))));
+    box = merged(box, swept_bounds(top, top + now.down * w.def.strut.travel,
+                                   w.def.radius * Real(1.125) +
+                                       length(now.path) * (1 + absolute(v.head_start))));
   }
   return box;
 }
@@ -87,12 +87,11 @@ template <int Dim, class Real, class Backend>
   const index colliders = work.colliders.size();
   if (!work.boxes.reset(colliders + s.vehicles.size())) return false;
   for (index i = 0; i < colliders; ++i) work.boxes.add(work.colliders[i].box, i);
-  Real host_share = 1;
-  if constexpr (has_step_share<Backend, Real>) host_share = backend.step_share();
+
   s.vehicles.each([&](index at, vehicle<Dim, Real>& v) {
     const bool hosted = v.chassis && s.rigids[v.chassis.index].is == rigid<Dim, Real>::kind::host;
     v.host_rate = hosted ? 1 / step : 0;
-    v.lead = hosted ? own_step_share<Real>(substeps) - host_share : 0;
+    v.head_start = hosted ? own_step_share<Real>(substeps) - s.mirrors.step_share() : 0;
     work.boxes.add(place_wheels(s, v, step), colliders + at);
   });
   bool complete = true;
@@ -159,6 +158,7 @@ void make_wheel_rows(scene<Dim, Real>& s, wheel<Dim, Real>& w, Real coasting) {
   };
 
   now.axle_turn = s.bodies.inverse_inertias[now.slot].value * now.axle;
+  now.hub_inertia = 1 / (w.inverse_inertia + dot(now.axle, now.axle_turn));
   if (now.wall) {
     const mover<Dim, Real>& wall = s.bodies.movers[now.wall.slot].value;
     const axis<Dim, Real> row = row_at(now.wall.slot, now.mount + now.wall.reach, now.wall.normal);
@@ -203,6 +203,7 @@ void apply_controls(scene<Dim, Real>& s, vehicle<Dim, Real>& v, Real step) {
     attached += 1;
     airborne = airborne && !w.state.grounded;
   });
+  v.drive = {};
   if (attached <= 0) return;
 
   Real spin = 0;  // Means over the driven wheels.
@@ -268,7 +269,7 @@ void begin_vehicles(scene<Dim, Real>& s, Real step, Real warm) {
 
 /// Tells the host's bodies what a wheel gave them, and fills in its report.
 template <int Dim, class Real>
-void finish_wheel(scene<Dim, Real>& s, wheel<Dim, Real>& w, Real step, Real lead) {
+void finish_wheel(scene<Dim, Real>& s, wheel<Dim, Real>& w, Real step, Real head_start) {
   const wheel_rows<Dim, Real>& now = w.now;
   const auto record = [&](const wheel_row<Dim, Real>& row, index other) {
     const joint_impulse<Dim, Real> p = row.along.unit * row.total;
@@ -285,6 +286,7 @@ void finish_wheel(scene<Dim, Real>& s, wheel<Dim, Real>& w, Real step, Real lead
   w.stance.reset();
   w.ground_velocity = {};
   w.compression = 0;
+  w.bound_for = now.bound_for;
   if (!now.ground) return;
 
   vec<Dim, Real> impulse;
@@ -295,7 +297,7 @@ void finish_wheel(scene<Dim, Real>& s, wheel<Dim, Real>& w, Real step, Real lead
   };
   Real hit_length = now.ground.length + extension(ground.travel, s.bodies.travels[now.slot].value);
   w.compression = maximum(w.def.strut.travel - hit_length, Real(0));
-  hit_length -= extension(ground.body.velocity, s.bodies.velocity(now.slot)) * lead * step;
+  hit_length -= extension(ground.body.velocity, s.bodies.velocity(now.slot)) * head_start * step;
   const vec<Dim, Real> lever = now.mount + now.down * hit_length + now.ground.reach;
   w.ground_velocity =
       velocity_at(ground.body.velocity, s.bodies.between(now.ground.slot, now.slot) + lever);
@@ -322,7 +324,7 @@ void finish_wheel(scene<Dim, Real>& s, wheel<Dim, Real>& w, Real step, Real lead
 template <int Dim, class Real>
 void finish_vehicles(scene<Dim, Real>& s, Real step) {
   s.vehicles.each([&](index, vehicle<Dim, Real>& v) {
-    v.each_wheel([&](wheel<Dim, Real>& w) { finish_wheel(s, w, step, v.lead); });
+    v.each_wheel([&](wheel<Dim, Real>& w) { finish_wheel(s, w, step, v.head_start); });
   });
 }
 

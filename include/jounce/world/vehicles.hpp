@@ -67,6 +67,8 @@ void aim_wheels(vehicle<Dim, Real>& v) {
 template <int Dim, class Real>
 void define_wheel(wheel<Dim, Real>& w, const wheel_def<Dim, Real>& def) {
   w.def = def;
+  w.bound_for.reset();
+  w.inverse_inertia = 1 / def.inertia;
   w.min_facing = static_cast<Real>(cosine(static_cast<double>(def.max_slope)));
 }
 
@@ -152,7 +154,7 @@ body_def<Dim, Real> car_body(const car_def<Dim, Real>& def, Real height) {
   vec<Dim, Real> half =
       absolute(forward) * (def.wheelbase * Real(0.6875)) + absolute(up) * (def.wheelbase / 8);
   if constexpr (Dim == 3) half += absolute(cross(up, forward)) * (def.track / 2);
-  const Real rounding = minimum(def.wheelbase, Dim == 3 ? 2 * def.track : def.wheelbase) / 10;
+  const Real rounding = minimum(minimum(half.x, half.y), half[Dim - 1]);
   return {.position = def.position + def.rotation * up * height,
           .rotation = def.rotation,
           .velocity = def.velocity,

@@ -28,7 +28,7 @@ class wheel_cast {
       : s_(s),
         backend_(backend),
         filter_(v.settings.filter),
-        lead_(v.lead),
+        head_start_(v.head_start),
         w_(w),
         now_(w.now),
         nearby_(nearby) {
@@ -39,7 +39,7 @@ class wheel_cast {
   void run() {
     const Real sinking = dot(now_.path, now_.down);
     const vector ahead = now_.path - now_.down * sinking;
-    const vector here = s_.bodies.position(now_.slot) + (now_.mount + now_.path * lead_);
+    const vector here = s_.bodies.position(now_.slot) + (now_.mount + now_.path * head_start_);
     range_ = w_.def.strut.travel + maximum(sinking, Real(0)) + w_.def.radius / 16;
 
     found end = is_round() ? cast_spoke(here + ahead, {}, w_.def.radius, -1) : found{};
@@ -47,6 +47,7 @@ class wheel_cast {
     if (steep) note_wall(end, here + ahead, ahead);
     if (!is_round() || steep || (end && !is_on_tread(end))) end = feel(here + ahead);
     const vector hub = here + ahead + now_.down * end.length;
+    if (end) now_.bound_for = here + now_.path;
     now_.ground = joined_up(end, here, ahead);
     if (now_.ground) share_load(end && end.slot == now_.ground.slot ? hub : hub_at(here));
   }
@@ -149,9 +150,13 @@ class wheel_cast {
       return absolute(minimum(end.length, travel) - minimum(other, travel)) < w_.def.radius / 1000;
     };
     if (agrees(travel - w_.compression) || length(ahead) < w_.def.radius / 10000) return end;
-    const found start = feel(here);
-    if (!end) return start;
-    const Real start_length = start ? start.length : travel;
+    if (!end) return feel(here);
+    // At speed, the last step's cast was made here.
+    const bool known = w_.bound_for && w_.compression > 0 &&
+                       length(*w_.bound_for - here) < length(ahead) / 32 &&
+                       length(ahead) > w_.def.radius / 8;
+    const found start = known ? found{} : feel(here);
+    const Real start_length = known ? travel - w_.compression : start ? start.length : travel;
     if (agrees(start_length)) return end;
 
     const Real rise = start_length - end_length;
@@ -159,7 +164,9 @@ class wheel_cast {
     found chord{end.slot, start_length, normalized(end.normal - ahead * off), {}, end.surface};
     chord.reach = chord.normal * -w_.def.radius;
     if (facing(chord) >= w_.min_facing) return chord;
-    return rise > 0 && rise < w_.def.radius ? end : start;
+    if (rise > 0 && rise < w_.def.radius) return end;
+    now_.bound_for.reset();
+    return feel(here);
   }
 
   /// Soft ground bears the wheel on the cell that was hit and its neighbours, the nearest most.
@@ -185,7 +192,7 @@ class wheel_cast {
   scene<Dim, Real>& s_;
   Backend& backend_;
   const filter& filter_;
-  Real lead_;
+  Real head_start_;
   const wheel<Dim, Real>& w_;
   wheel_rows<Dim, Real>& now_;
   std::span<const index> nearby_;

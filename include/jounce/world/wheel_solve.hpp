@@ -13,15 +13,15 @@ inline constexpr double carcass_time = 0.05;
 
 /// Against the chassis.
 template <int Dim, class Real>
-JOUNCE_INLINE Real spin_of(const wheel<Dim, Real>& w, const body_store<Dim, Real>& bodies) {
-  return w.spin - dot(w.now.axle, bodies.velocity(w.now.slot).angular);
+JOUNCE_INLINE Real spin_of(const wheel<Dim, Real>& w, const mover<Dim, Real>& chassis) {
+  return w.spin - dot(w.now.axle, chassis.velocity.angular);
 }
 
 /// An impulse about the axle, between the wheel and the chassis.
 template <int Dim, class Real>
-JOUNCE_INLINE void turn_wheel(wheel<Dim, Real>& w, body_store<Dim, Real>& bodies, Real impulse) {
-  w.spin += impulse / w.def.inertia;
-  bodies.velocity(w.now.slot).angular -= w.now.axle_turn * impulse;
+JOUNCE_INLINE void turn_wheel(wheel<Dim, Real>& w, mover<Dim, Real>& chassis, Real impulse) {
+  w.spin += impulse * w.inverse_inertia;
+  chassis.velocity.angular -= w.now.axle_turn * impulse;
   w.now.hub_total += impulse;
 }
 
@@ -79,10 +79,13 @@ class wheel_solver {
                              const substep<Real>& h)
       : s_(s), v_(v), w_(w), now_(w.now), h_(h), chassis_(s.bodies.movers[now_.slot].value) {}
 
+  wheel_solver(const wheel_solver&) = delete;
+  JOUNCE_INLINE ~wheel_solver() { s_.bodies.velocity(now_.slot) = chassis_.velocity; }
+
   /// Gives the last substep's impulses again, and notes the compression for the anti-roll bars.
-  void warm_start() {
-    if (is_nonzero(now_.aid)) s_.bodies.apply(now_.slot, now_.aid * h_.length);
-    turn_wheel(w_, s_.bodies,
+  JOUNCE_INLINE void warm_start() {
+    chassis_.velocity += s_.bodies.response(now_.slot, now_.aid * h_.length);
+    turn_wheel(w_, chassis_,
                w_.brake_impulse + w_.lock_impulse + v_.drive_impulse * now_.drive_share +
                    (w_.state.attached ? w_.controls.torque * h_.length : 0));
     if (now_.wall) give(now_.wall_row, w_.wall_impulse, s_.bodies.movers[now_.wall.slot].value);
@@ -91,14 +94,14 @@ class wheel_solver {
     give(now_.rows[0], w_.impulse.x, ground.body);
     give_grip(w_.impulse, ground.body);
     ground.commit();
-    now_.compression = w_.def.strut.travel - now_.ground.length -
-                       opened(now_.rows[0], ground.travel) * now_.per_facing;
+    now_.opened = opened(now_.rows[0], ground.travel);
+    now_.compression = w_.def.strut.travel - now_.ground.length - now_.opened * now_.per_facing;
   }
 
-  void solve() {
+  JOUNCE_INLINE void solve() {
     if (now_.ground) {
       underfoot<Dim, Real> ground(s_.bodies, now_);
-      solve_strut(ground);
+      solve_strut(ground.body);
       solve_tyre(ground.body);
       ground.commit();
     } else {
@@ -106,8 +109,9 @@ class wheel_solver {
     }
     if (now_.wall) {
       mover<Dim, Real>& wall = s_.bodies.movers[now_.wall.slot].value;
-      const Real more = stopping(now_.wall_row, now_.wall.length, rate(now_.wall_row, wall),
-                                 s_.bodies.travels[now_.wall.slot].value);
+      const Real more = stopping(now_.wall_row, now_.wall.length,
+                                 opened(now_.wall_row, s_.bodies.travels[now_.wall.slot].value),
+                                 rate(now_.wall_row, wall));
       push(now_.wall_row, w_.wall_impulse, more, wall);
     }
     w_.angle += w_.state.spin * h_.length;
@@ -128,13 +132,19 @@ class wheel_solver {
     return row.along.rate(other, s_.bodies.travels[now_.slot].value);
   }
   JOUNCE_INLINE void give(wheel_row<Dim, Real>& row, Real impulse, mover<Dim, Real>& other) {
-    row.along.give(impulse, other, chassis_);
+    if (other.inverse_mass > 0) {
+      row.along.give(impulse, other, chassis_);
+    } else {
+      chassis_.velocity +=
+          motion<Dim, Real>{row.along.unit.linear * chassis_.inverse_mass, row.along.turn_b} *
+          impulse;
+    }
     row.total += impulse;
   }
   JOUNCE_INLINE void give_grip(const vector& impulse, mover<Dim, Real>& ground) {
     give(now_.rows[1], impulse.y, ground);
     if constexpr (Dim == 3) give(now_.rows[2], impulse.z, ground);
-    w_.spin -= impulse.y * w_.def.radius / w_.def.inertia;
+    w_.spin -= impulse.y * w_.def.radius * w_.inverse_inertia;
   }
   /// Adds to an impulse that may never pull.
   JOUNCE_INLINE void push(wheel_row<Dim, Real>& row, Real& impulse, Real more,
@@ -146,10 +156,9 @@ class wheel_solver {
 
   /// The further impulse that lets a gap close and no more. Overlap is undone at a crawl. A host
   /// moves its body by whole steps, so there the gap is shared over the step.
-  JOUNCE_INLINE Real stopping(const wheel_row<Dim, Real>& row, Real gap, Real parting,
-                              const motion<Dim, Real>& other_travel) const {
-    const Real closing =
-        v_.host_rate > 0 ? gap * v_.host_rate : (gap + opened(row, other_travel)) * h_.rate;
+  JOUNCE_INLINE Real stopping(const wheel_row<Dim, Real>& row, Real gap, Real grown,
+                              Real parting) const {
+    const Real closing = v_.host_rate > 0 ? gap * v_.host_rate : (gap + grown) * h_.rate;
     const Real least =
         closing > 0 ? -closing : minimum(-closing / 5, s_.in_units(number<Real>(crawl_speed)));
     return (least - parting) * inverse_or_zero(row.response);
@@ -161,10 +170,10 @@ class wheel_solver {
   ///
   /// The spring is taken half way through the substep, so that the work done on it is the energy
   /// that it gains. That adds k h / 2 to c. A stiff one is taken later, up to the end.
-  JOUNCE_INLINE void solve_strut(underfoot<Dim, Real>& ground) {
+  JOUNCE_INLINE void solve_strut(mover<Dim, Real>& ground) {
     const strut<Real>& spring = w_.def.strut;
     wheel_row<Dim, Real>& row = now_.rows[0];
-    const Real parting = rate(row, ground.body);
+    const Real parting = rate(row, ground);
     const Real speed = -parting * now_.per_facing;
     const Real squeeze = clamped(now_.compression, Real(0), spring.travel);
     Real stiffness = spring.stiffness;
@@ -188,8 +197,8 @@ class wheel_solver {
     const bool touches = maximum(now_.compression, now_.compression + speed * h_.length) > 0;
     const Real wanted = (force + damping * speed) * h_.length * now_.per_facing;
     const Real soft = touches ? (wanted - w_.impulse.x) / (1 + damping * yield) : -w_.impulse.x;
-    const Real hard = stopping(row, now_.stop_gap, parting, ground.travel);
-    push(row, w_.impulse.x, maximum(soft, hard), ground.body);
+    const Real hard = stopping(row, now_.stop_gap, now_.opened, parting);
+    push(row, w_.impulse.x, maximum(soft, hard), ground);
   }
 
   [[nodiscard]] JOUNCE_INLINE const wheel<Dim, Real>* partner() const {
@@ -234,11 +243,12 @@ class wheel_solver {
     }
 
     // How the forward slip answers a forward impulse and a brake impulse.
-    const Real by_grip = now_.rows[1].response + squared(radius) / w_.def.inertia + softness.y;
+    const Real by_grip = now_.rows[1].response + squared(radius) * w_.inverse_inertia + softness.y;
     const Real by_brake =
-        -radius / w_.def.inertia - dot(now_.rows[1].along.unit.about_b, now_.axle_turn);
-    const Real paired = (by_brake * error.y - by_grip * (spin_of(w_, s_.bodies) - limits.spin)) *
-                        inverse_or_zero(by_grip * hub_response() - squared(by_brake));
+        -radius * w_.inverse_inertia - dot(now_.rows[1].along.unit.about_b, now_.axle_turn);
+    const Real paired = (by_brake * error.y - by_grip * (spin_of(w_, chassis_) - limits.spin)) *
+                        now_.hub_inertia *
+                        inverse_or_zero(by_grip - squared(by_brake) * now_.hub_inertia);
     const Real braking =
         clamped(w_.brake_impulse + paired, limits.lower, limits.upper) - w_.brake_impulse;
     vector grip;
@@ -290,15 +300,11 @@ class wheel_solver {
     return speed > 0 ? brake{spin, -most, 0} : brake{-spin, 0, most};
   }
 
-  [[nodiscard]] JOUNCE_INLINE Real hub_response() const {
-    return 1 / w_.def.inertia + dot(now_.axle, now_.axle_turn);
-  }
-
   JOUNCE_INLINE void solve_brake(const brake& limits) {
-    const Real wanted = w_.brake_impulse - (spin_of(w_, s_.bodies) - limits.spin) / hub_response();
+    const Real wanted = w_.brake_impulse - (spin_of(w_, chassis_) - limits.spin) * now_.hub_inertia;
     const Real given = clamped(wanted, limits.lower, limits.upper);
-    turn_wheel(w_, s_.bodies, given - std::exchange(w_.brake_impulse, given));
-    w_.state.spin = given == wanted ? limits.spin : spin_of(w_, s_.bodies);
+    turn_wheel(w_, chassis_, given - std::exchange(w_.brake_impulse, given));
+    w_.state.spin = given == wanted ? limits.spin : spin_of(w_, chassis_);
   }
 
   scene<Dim, Real>& s_;
@@ -306,14 +312,19 @@ class wheel_solver {
   wheel<Dim, Real>& w_;
   wheel_rows<Dim, Real>& now_;
   const substep<Real>& h_;
-  mover<Dim, Real>& chassis_;
+  mover<Dim, Real> chassis_;  ///< A copy, which can stay in registers.
 };
 
 /// The drive is a motor on the driven wheels' mean spin, which is an open differential. A lock
 /// then moves torque between them, summing to nothing, towards one spin for all.
 template <int Dim, class Real>
 void solve_drive(scene<Dim, Real>& s, vehicle<Dim, Real>& v, Real h) {
-  body_store<Dim, Real>& bodies = s.bodies;
+  if (v.drive.torque + absolute(v.drive_impulse) <= 0 &&
+      v.settings.differential == differential::open)
+    return;
+  const auto chassis = [&](const wheel<Dim, Real>& w) -> mover<Dim, Real>& {
+    return s.bodies.movers[w.now.slot].value;
+  };
   const auto each_driven = [&](auto visit) {
     v.each_wheel([&](wheel<Dim, Real>& w) {
       if (w.now.drive_share > 0) visit(w);
@@ -324,10 +335,10 @@ void solve_drive(scene<Dim, Real>& s, vehicle<Dim, Real>& v, Real h) {
   Real slip_spin = 0;
   Real response = 0;
   each_driven([&](const wheel<Dim, Real>& w) {
-    spin += w.now.drive_share * spin_of(w, bodies);
+    spin += w.now.drive_share * spin_of(w, chassis(w));
     road_spin += w.now.drive_share * w.now.speed / w.def.radius;
     slip_spin += w.now.drive_share * best_slip_speed(s, w, w.now.speed) / w.def.radius;
-    response += squared(w.now.drive_share) * (1 / w.def.inertia + dot(w.now.axle, w.now.axle_turn));
+    response += squared(w.now.drive_share) / w.now.hub_inertia;
   });
   const Real error =
       spin - (v.settings.traction_control && slip_spin > 0
@@ -336,7 +347,7 @@ void solve_drive(scene<Dim, Real>& s, vehicle<Dim, Real>& v, Real h) {
   const Real most = v.drive.torque * h;
   const Real given = clamped(v.drive_impulse - error * inverse_or_zero(response), -most, most);
   const Real more = given - std::exchange(v.drive_impulse, given);
-  each_driven([&](wheel<Dim, Real>& w) { turn_wheel(w, bodies, more * w.now.drive_share); });
+  each_driven([&](wheel<Dim, Real>& w) { turn_wheel(w, chassis(w), more * w.now.drive_share); });
   if (v.settings.differential == differential::open) return;
 
   Real inertia = 0;
@@ -357,7 +368,7 @@ void solve_drive(scene<Dim, Real>& s, vehicle<Dim, Real>& v, Real h) {
   }
   each_driven([&](wheel<Dim, Real>& w) {
     const Real lock = wanted(w) * share;
-    turn_wheel(w, bodies, lock - std::exchange(w.lock_impulse, lock));
+    turn_wheel(w, chassis(w), lock - std::exchange(w.lock_impulse, lock));
   });
 }
 

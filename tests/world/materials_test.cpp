@@ -171,8 +171,10 @@ TEMPLATE_TEST_CASE("presets behave as their names say", "", world2f, world3f) {
     TestType world;
     set_up(world);
     add_floor(world);
-    const auto block =
-        must(world.add_soft_body(cells, made_of, {.position = {0, 0.6}, .velocity = {0, -speed}}));
+    const auto block = must(world.add_soft_body(
+        cells, made_of,
+        {.position = {0, cells.cell_radius() - cells.cells().front().position.y - cells.origin().y},
+         .velocity = {0, -speed}}));
     run(world, 12);
     CHECK(top_speed(world, block) <
           (speed < 10 ? 2 * rest_speed : 0.05));  // A wreck rocks for long.
@@ -181,7 +183,24 @@ TEMPLATE_TEST_CASE("presets behave as their names say", "", world2f, world3f) {
   };
   CHECK(dent_after_drop(jounce::presets::jelly(), 4) == 0);
   CHECK(dent_after_drop(jounce::presets::rubber(), 4) == 0);
+  CHECK(dent_after_drop(jounce::presets::clay(), 0) == 0);
   CHECK(dent_after_drop(jounce::presets::clay(), 4) > 0.05);
   CHECK(dent_after_drop(jounce::presets::sheet_metal(), 0) == 0);
   CHECK(dent_after_drop(jounce::presets::sheet_metal(), 15) > 0.05);
+}
+
+TEMPLATE_TEST_CASE("preset is the same in centimetres", "", world2f, world3f) {
+  const auto mass_and_height = [](float unit) {
+    TestType world;
+    must(world.set_settings({.gravity = {0, -9.81F * unit}, .units_per_metre = unit}));
+    add_floor(world);
+    const auto cells = block_lattice<TestType>(2, 5, 5, 0.2 * unit, 5);
+    const auto block = add_block(world, cells, jounce::presets::jelly());
+    run(world, 6);
+    return std::pair{world[block].mass(), 1 - height_share(world, block, cells)};
+  };
+  const auto [mass, sag] = mass_and_height(1);
+  const auto [scaled_mass, scaled_sag] = mass_and_height(100);
+  CHECK(scaled_mass == Approx(mass).epsilon(1e-4));
+  CHECK(scaled_sag == Approx(sag).epsilon(0.02));
 }

@@ -144,3 +144,14 @@ TEMPLATE_TEST_CASE("body made inside the ground comes out without being thrown",
   run(world, 2, 60, [&](double) { CHECK(world[crate].velocity().y < 0.5); });
   CHECK(world[crate].position().y == Approx(0.5).margin(0.002));
 }
+
+TEMPLATE_TEST_CASE("box that hits a wall square stops square", "", EVERY_WORLD) {
+  TestType world;
+  set_up(world, 0);
+  must(world.backend().add_plane({.normal = {-1, 0}, .point = {4, 0}}));
+  const auto box = must(world.add_body(
+      {.velocity = {30, 0}, .mass = 1200, .shape = {point<TestType>(1.8, 0.3, 0.8)}}));
+  run(world, 0.5);
+  CHECK(length(world[box].velocity()) < 0.15);  // Half a percent of its speed.
+  CHECK(jounce::detail::magnitude(world[box].spin()) < 0.1);
+}

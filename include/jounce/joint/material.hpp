@@ -38,7 +38,7 @@ struct material {
   Real youngs_modulus = 0;  ///< Soft bodies: Pa in 3D, N/m in 2D, at any spacing. 0: not used.
   Real damping_time =
       detail::number<Real>(0.02);  ///< Seconds: damping over stiffness, with the modulus.
-  Real density = 0;  ///< Soft bodies: kg per unit area or volume. 0: the lattice's own masses.
+  Real density = 0;  ///< Soft bodies: kg/m^2 or kg/m^3, in any unit. 0: the lattice's own masses.
 
   Real rest_length_ratio = 1;  ///< A spring's rest length over the distance it was made at.
   Real length_ratio = 0;  ///< The greatest length over that distance: a stretch limit. 0: none.

@@ -22,7 +22,7 @@ constexpr material<Real> rubber() {
 /// Dead, and keeps every dent.
 template <class Real = float>
 constexpr material<Real> clay() {
-  return {.youngs_modulus = 400'000,
+  return {.youngs_modulus = 1'000'000,
           .damping_time = detail::number<Real>(0.02),
           .density = 1500,
           .yield_strain = detail::number<Real>(0.05),

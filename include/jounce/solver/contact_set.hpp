@@ -48,8 +48,9 @@ class contact_set {
         pinched_(memory),
         plan_(memory) {}
 
-  /// Turns `found` into batches. `scale` is this substep's length over the last one's.
-  [[nodiscard]] bool prepare(const store& bodies, Real scale) {
+  /// Turns `found` into batches. `scale` is this substep's length over the last one's. A
+  /// rigid body that meets something faster than `blow` in this `step` gets many more passes.
+  [[nodiscard]] bool prepare(const store& bodies, Real scale, Real step, Real blow) {
     const index slots = bodies.owners.size();
     if (!pairs_.resize(found.size()) || !first_solved_.reserve(slots)) return false;
     while (first_solved_.size() < slots) first_solved_.push_reserved(no_index);
@@ -77,8 +78,10 @@ class contact_set {
       const auto passes_for = [&](index slot) {
         return !bodies.is_cell(slot) && bodies.inverse_mass(slot) > 0 ? 2 : 1;
       };
-      passes_ = maximum(passes_, passes_for(p.a) * passes_for(p.b));
-      bouncy_ = bouncy_ || p.restitution > 0;
+      const bool is_blow = !bodies.is_cell(p.a) && !bodies.is_cell(p.b) && p.approach > blow &&
+                           p.approach * step > p.gap;
+      passes_ = maximum(passes_, is_blow ? 24 : passes_for(p.a) * passes_for(p.b));
+      bouncy_ = bouncy_ || is_blow || p.restitution > 0;
       batch& to = batches_[plan_.place(i) / width];
       const index lane = plan_.place(i) % width;
       to.a.set(lane, p.a);
@@ -90,25 +93,17 @@ class contact_set {
   }
 
   /// Moves overlapping bodies apart without giving them speed, each contact by `farthest` at most.
-  /// A host's body is not ours to move.
+  /// What cannot move has the last word, so that nothing is squeezed through the ground.
   void separate(store& bodies, Real farthest) const {
+    bool moved = false;
     for (const point& p : found) {
       if (p.gap >= -p.slop || p.is_support) continue;
-      axis<Dim, Real> normal = bodies.axis_between(p.a, p.b, p.lever_a, p.lever_b, p.normal);
-      const auto pushed = [&](index slot, angular<Dim, Real>& turn) -> mover<Dim, Real> {
-        if (bodies.owners[slot].is != slot_owner::kind::mirror)
-          return {{}, bodies.inverse_mass(slot)};
-        turn = {};
-        return {};
-      };
-      mover<Dim, Real> a = pushed(p.a, normal.turn_a);
-      mover<Dim, Real> b = pushed(p.b, normal.turn_b);
-      const Real depth =
-          -(p.gap + p.slop + normal.rate(bodies.travels[p.a].value, bodies.travels[p.b].value));
-      normal.give(clamped(depth / 2, Real(0), farthest) * inverse_or_zero(normal.response(a, b)), a,
-                  b);
-      if (a.inverse_mass > 0) bodies.displace(p.a, a.velocity);
-      if (b.inverse_mass > 0) bodies.displace(p.b, b.velocity);
+      push_apart(bodies, p, farthest, farthest);
+      moved = true;
+    }
+    for (const point& p : found) {
+      if (!moved || p.is_support || bodies.inverse_mass(p.a) > 0) continue;
+      push_apart(bodies, p, farthest, Real(limits::distance));
     }
   }
 
@@ -171,7 +166,7 @@ class contact_set {
   /// Several passes, so that a box that lands flat leaves flat.
   void bounce(store& bodies, Real slowest) {
     if (!bouncy_) return;
-    for (int pass = 0; pass < 4 * passes_; ++pass) {
+    for (int pass = 0; pass < 8; ++pass) {
       each_batch(
           bodies,
           [&](batch& each, wide_mover& a, wide_mover& b) { each.rows.bounce(a, b, wide(slowest)); },
@@ -227,6 +222,27 @@ class contact_set {
     }
   }
 
+  /// Aims to leave half of the overlap that the step began with, or `farthest` less, and moves them
+  /// by `most` at most. A host's body is not ours to move.
+  static void push_apart(store& bodies, const point& p, Real farthest, Real most) {
+    axis<Dim, Real> normal = bodies.axis_between(p.a, p.b, p.lever_a, p.lever_b, p.normal);
+    const Real overlap = -(p.gap + p.slop);
+    const Real owed = (overlap > 0 ? minimum(overlap / 2, farthest) : overlap) -
+                      normal.rate(bodies.travels[p.a].value, bodies.travels[p.b].value);
+    if (owed <= 0) return;
+    const auto pushed = [&](index slot, angular<Dim, Real>& turn) -> mover<Dim, Real> {
+      if (bodies.owners[slot].is != slot_owner::kind::mirror)
+        return {{}, bodies.inverse_mass(slot)};
+      turn = {};
+      return {};
+    };
+    mover<Dim, Real> a = pushed(p.a, normal.turn_a);
+    mover<Dim, Real> b = pushed(p.b, normal.turn_b);
+    normal.give(minimum(owed, most) * inverse_or_zero(normal.response(a, b)), a, b);
+    if (a.inverse_mass > 0) bodies.displace(p.a, a.velocity);
+    if (b.inverse_mass > 0) bodies.displace(p.b, b.velocity);
+  }
+
   /// Backends give no feature ids: a contact is the same if its sphere, body and normal are.
   vec<Dim, Real> take_warm_start(const point& p) {
     for (index* at = &first_solved_[p.b]; *at != no_index; at = &solved[*at].next) {
@@ -244,7 +260,10 @@ class contact_set {
     const mover<Dim, Real>& a = bodies.movers[p.a].value;
     const mover<Dim, Real>& b = bodies.movers[p.b].value;
     const auto across = tangents(p.normal);
-    contact_row<Dim, Real> row{.gap = p.gap, .friction = p.friction, .restitution = p.restitution};
+    // Between rigid bodies even a dead blow counts as a bounce, so that it is not given twice.
+    const Real least = bodies.is_cell(p.a) || bodies.is_cell(p.b) ? 0 : number<Real>(1e-9);
+    contact_row<Dim, Real> row{
+        .gap = p.gap, .friction = p.friction, .restitution = maximum(p.restitution, least)};
     Real slide_response = 0;
     JOUNCE_UNROLL
     for (index k = 0; k < Dim; ++k) {
@@ -265,7 +284,7 @@ class contact_set {
   buffer<pinched> pinched_;
   scheduler plan_;
   bool bouncy_ = false;
-  int passes_ = 1;  ///< 2 if a rigid body is moved, 4 if one rests on another.
+  int passes_ = 1;  ///< 2 if a rigid body is moved, 4 if one rests on another, more for a blow.
 };
 
 }  // namespace jounce::inline JOUNCE_ISA::detail

@@ -158,6 +158,8 @@ result<soft_body_id> add_fabric(scene<Dim, Real>& s, const lattice<Dim, Real>& s
   const index first = s.bodies.acquire(count + 1, {slot_owner::kind::fabric, at});
   if (first == no_index) return no_memory;
 
+  const Real unit = s.settings.units_per_metre;  // Density and modulus are always by the metre.
+  const Real unit_volume = Dim == 2 ? unit * unit : unit * unit * unit;
   fabric<Dim, Real> f{
       .memory = s.memory,
       .joints = {s.memory, first + count},
@@ -166,8 +168,8 @@ result<soft_body_id> add_fabric(scene<Dim, Real>& s, const lattice<Dim, Real>& s
       .spacing = source.spacing(),
       .radius = source.cell_radius(),
       .gyration = source.cell_gyration(),
-      .cell_volume = source.volume() / static_cast<Real>(count),
-      .stiffness_per_modulus = stiffness_per_modulus(source, m.type),
+      .cell_volume = source.volume() / (static_cast<Real>(count) * unit_volume),
+      .stiffness_per_modulus = stiffness_per_modulus(source, m.type) * unit * unit / unit_volume,
       .reach = source.reach(),
   };
   f.range.first = first;

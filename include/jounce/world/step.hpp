@@ -153,7 +153,7 @@ template <int Dim, class Real, class Backend>
   const Real length = step / static_cast<Real>(count);
   // A far shorter substep's impulses are mostly impact, which does not grow with time.
   const Real warm = minimum(length * inverse_or_zero(s.last_substep), Real(4));
-  if (!s.contacts.prepare(s.bodies, warm)) return false;
+  if (!s.contacts.prepare(s.bodies, warm, step, s.in_units(s.settings.impact_speed))) return false;
 
   s.substeps = count;
   s.last_substep = length;

@@ -12,6 +12,7 @@
 
 // `how` is `extern` here, and nothing where the code is compiled. The parts of the step that
 // know no backend are listed too, so that the tests inside engines share them.
+// NOLINTBEGIN(bugprone-macro-parentheses): its arguments are a keyword and a type.
 #define JOUNCE_INSTANTIATE(how, Dim, Real)                                                         \
   how template class jounce::world<Dim, Real>;                                                     \
   how template class jounce::scenery<Dim, Real>;                                                   \
@@ -41,6 +42,7 @@
   how template jounce::result<jounce::lattice<Dim, Real>> jounce::make_lattice(                    \
       const jounce::ball_region<Dim, Real>&, const jounce::lattice_def<Real>&,                     \
       const jounce::allocator&)
+// NOLINTEND(bugprone-macro-parentheses)
 
 JOUNCE_INSTANTIATE(extern, 2, float);
 JOUNCE_INSTANTIATE(extern, 2, double);

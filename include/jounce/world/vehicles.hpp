@@ -10,7 +10,7 @@ namespace jounce::inline JOUNCE_ISA {
 /// tyres, brakes and engine follow from its mass, its size and the world's gravity.
 template <int Dim, class Real>
 struct car_def {
-  Real mass = 1200;  ///< kg. With a chassis of your own, give its mass.
+  Real mass = 1200;  ///< kg. A chassis of your own brings its own instead.
   Real wheelbase = detail::number<Real>(2.6);
   Real track = Real(1.5);
   std::optional<Real> wheel_radius{};  ///< If not set, 0.3 for a wheelbase of 2.6.
@@ -164,7 +164,16 @@ body_def<Dim, Real> car_body(const car_def<Dim, Real>& def, Real height) {
 }
 
 template <int Dim, class Real>
-result<vehicle_id> add_car(scene<Dim, Real>& s, const car_def<Dim, Real>& def) {
+result<vehicle_id> add_car(scene<Dim, Real>& s, car_def<Dim, Real> def) {
+  if (const piece* const soft = s.pieces.find(def.soft_chassis)) {
+    def.mass = measure(s.fabrics[soft->fabric], s.bodies,
+                       cells_of_part(s.fabrics[soft->fabric], soft->part))
+                   .mass;
+  } else if (const rigid<Dim, Real>* const body = s.rigids.find(def.chassis);
+             body != nullptr && body->fabric == no_index) {
+    const Real inverse_mass = waking_inverse_mass(s, body->slot);
+    if (inverse_mass > 0) def.mass = 1 / inverse_mass;
+  }
   const auto n = [](double x) { return number<Real>(x); };
   const Real radius = def.wheel_radius.value_or(def.wheelbase * n(0.3 / 2.6));
   const Real height = def.height.value_or(radius + def.wheelbase * n(0.2 / 2.6));

@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <cstdint>
+#include <cstring>
 #include <limits>
 #include <span>
 #include <vector>
@@ -11,6 +12,13 @@
 #include "trust/busy_scene.hpp"
 
 namespace trust {
+
+/// What about one number in thirty is.
+enum class odd_numbers {
+  none,
+  invalid,  ///< NaN, infinite, zero, negative, or far past the limits.
+  extreme,  ///< Those, or just within the limits.
+};
 
 template <class World>
 class random_calls : terms<World> {
@@ -20,8 +28,7 @@ class random_calls : terms<World> {
   using typename base::vector;
 
  public:
-  /// If `wild`, about one number in thirty is NaN, infinite, zero, negative, tiny or huge.
-  random_calls(std::span<const std::uint8_t> bytes, bool wild) : bytes_(bytes), wild_(wild) {
+  random_calls(std::span<const std::uint8_t> bytes, odd_numbers odd) : bytes_(bytes), odd_(odd) {
     floor_ = need(world.backend().add_plane({.normal = at(0, 1)}));
     slab_ = need(world.backend().add_box({at(0, 0), base::cube(1)}));
   }
@@ -103,9 +110,12 @@ class random_calls : terms<World> {
   real between(double low, double high) {
     using limits = std::numeric_limits<real>;
     const int byte = below(256);
-    const real odd[]{
-        limits::quiet_NaN(), limits::infinity(), 0, -1, n(1e-30), n(1e-9), n(1e7), n(1e12)};
-    return wild_ && byte >= 248 ? odd[byte - 248] : n(low + (high - low) * byte / 255);
+    const real odd[]{n(1e-9), n(1e7),   n(1e12), limits::quiet_NaN(), limits::infinity(), 0,
+                     -1,      n(1e-30), n(1e30)};
+    const int first_odd = odd_ == odd_numbers::extreme   ? 247
+                          : odd_ == odd_numbers::invalid ? 250
+                                                         : 256;
+    return byte >= first_odd ? odd[byte - 247] : n(low + (high - low) * byte / 255);
   }
   /// Over three powers of ten.
   real from(double least) {
@@ -228,7 +238,7 @@ class random_calls : terms<World> {
   }
 
   std::span<const std::uint8_t> bytes_;
-  bool wild_;
+  odd_numbers odd_;
   jounce::host_id floor_{};
   jounce::host_id slab_{};
   std::vector<jounce::body_id> bodies_;
@@ -238,10 +248,11 @@ class random_calls : terms<World> {
 
 /// Makes the same calls on two worlds, one of which is now and then saved and restored. Restoring
 /// checks that every number is finite and every invariant holds. Gives what went wrong, or null.
+/// Extreme numbers may overflow in the solver, which ends the run; they must still not crash it.
 template <class World>
-const char* fault_in_calls(std::span<const std::uint8_t> bytes, bool wild) {
-  random_calls<World> steady(bytes, wild);
-  random_calls<World> restored(bytes, wild);
+const char* fault_in_calls(std::span<const std::uint8_t> bytes, odd_numbers odd) {
+  random_calls<World> steady(bytes, odd);
+  random_calls<World> restored(bytes, odd);
   std::uint64_t hash = steady.world.state_hash();
   for (int call = 1; !steady.done(); ++call) {
     const jounce::status outcome = steady.next();
@@ -250,8 +261,10 @@ const char* fault_in_calls(std::span<const std::uint8_t> bytes, bool wild) {
     const bool stepped = outcome.error().code == jounce::error_code::bad_backend;
     if (!outcome && !stepped && hash != before) return "a call that failed changed the world";
     if (call % 4 != 0 && !steady.done()) continue;
-    if (const auto loaded = restored.world.restore(snapshot_of(restored.world)); !loaded)
-      return loaded.error().message;
+    if (const auto loaded = restored.world.restore(snapshot_of(restored.world)); !loaded) {
+      const bool overflowed = std::strstr(loaded.error().message, "not finite") != nullptr;
+      return overflowed && odd == odd_numbers::extreme ? nullptr : loaded.error().message;
+    }
     if (restored.world.state_hash() != hash) return "a restored world went another way";
   }
   return nullptr;

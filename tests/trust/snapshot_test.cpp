@@ -1,5 +1,7 @@
 #include <cstring>
-#include <string>
+#include <filesystem>
+#include <fstream>
+#include <iterator>
 
 #include "support/worlds.hpp"
 #include "trust/busy_scene.hpp"
@@ -189,4 +191,50 @@ TEST_CASE("restoring moves the shapes that are left, and leaves new ones alone",
   CHECK(level.read(kept)->velocity == jounce::vec2{});
   CHECK_FALSE(hit_at(5));
   CHECK((hit_at(8) && hit_at(12)));
+}
+
+namespace {
+
+const std::filesystem::path version_1 =
+    std::filesystem::path(__FILE__).replace_filename("version_1.snapshot");
+
+/// Something of every kind, a tenth of a second after a cut.
+void add_sample(world2f& world) {
+  const jounce::host_id floor = add_floor(world);
+  const auto body = add_block(world, block_lattice<world2f>(2, 4, 2), {.length_ratio = 2});
+  must(world.add_joint({.b = must(world.add_patch(body, {}))}, {}));
+  must(world.add_joint({must(world.add_host_body(floor)), must(world.add_body({.mass = 7}))},
+                       {.type = jounce::joint_type::spring}));
+  must(world.add_car({.position = {10, 0}, .velocity = {5, 0}}));
+  must(world.cut_by_plane({0.7, 0}, {1, 0}));
+  run(world, 0.1);
+}
+
+}  // namespace
+
+TEST_CASE("a snapshot of version 1 still opens", "[trust]") {
+  std::ifstream file(version_1, std::ios::binary);
+  const std::vector<char> bytes(std::istreambuf_iterator<char>(file), {});
+  world2f world;
+  add_floor(world);
+  must(world.restore(std::as_bytes(std::span(bytes))));
+  run(world, 0.1);
+
+  std::vector<std::uint32_t> pieces;
+  world.each_soft_body([&](jounce::soft_body_id id) { pieces.push_back(world[id].cell_count()); });
+  CHECK(pieces == std::vector<std::uint32_t>{4, 4});
+  CHECK(std::abs(world[jounce::body_id{2, 1}].mass() - 7) < 1e-4);
+  const auto car = world[jounce::vehicle_id{0, 1}];
+  CHECK(std::abs(world[car.chassis()].position().x - (10 + 5 * 0.2)) < 0.05);
+  CHECK(car.wheel(0).grounded);
+}
+
+// Once a version has been released its file never changes.
+TEST_CASE("write the snapshot of version 1", "[.write]") {
+  world2f world;
+  add_sample(world);
+  const auto bytes = snapshot_of(world);
+  CHECK(std::ofstream(version_1, std::ios::binary)
+            .write(reinterpret_cast<const char*>(bytes.data()), std::ssize(bytes))
+            .good());
 }

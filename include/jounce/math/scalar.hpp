@@ -11,6 +11,10 @@
 #include <jounce/core/config.hpp>
 #include <jounce/core/limits.hpp>
 
+#if defined(__MINGW32__) && defined(__SSE2__)
+#include <emmintrin.h>
+#endif
+
 namespace jounce::inline JOUNCE_ISA::detail {
 
 template <class T>
@@ -47,7 +51,15 @@ JOUNCE_INLINE constexpr T select(bool condition, T if_true, T if_false) {
 }
 template <std::floating_point T>
 JOUNCE_INLINE T square_root(T x) {
+#if defined(__MINGW32__) && defined(__SSE2__)
+  // Unoptimised, MinGW calls a sqrt that rounds twice, through the x87's 80 bits.
+  if constexpr (std::same_as<T, double>)
+    return _mm_cvtsd_f64(_mm_sqrt_pd(_mm_set_sd(x)));
+  else
+    return std::sqrt(x);
+#else
   return std::sqrt(x);
+#endif
 }
 JOUNCE_INLINE constexpr bool any(bool condition) {
   return condition;
@@ -77,13 +89,19 @@ JOUNCE_INLINE constexpr T inverse_or_zero(T x) {
   return select(x > number<T>(tiny), T(1) / maximum(x, number<T>(tiny)), T(0));
 }
 
+/// std::bit_cast, which older Emscripten lacks.
+template <class To, class From>
+JOUNCE_INLINE constexpr To bits_as(const From& from) {
+  return __builtin_bit_cast(To, from);
+}
+
 /// Whether |x| <= bound. Compares bits, so that NaN is still caught under -ffast-math.
 constexpr bool is_within(float x, float bound) {
-  return (std::bit_cast<std::uint32_t>(x) << 1U) <= (std::bit_cast<std::uint32_t>(bound) << 1U);
+  return (bits_as<std::uint32_t>(x) << 1U) <= (bits_as<std::uint32_t>(bound) << 1U);
 }
 constexpr bool is_within(double x, float bound) {
-  return (std::bit_cast<std::uint64_t>(x) << 1U) <=
-         (std::bit_cast<std::uint64_t>(static_cast<double>(bound)) << 1U);
+  return (bits_as<std::uint64_t>(x) << 1U) <=
+         (bits_as<std::uint64_t>(static_cast<double>(bound)) << 1U);
 }
 /// Finite, and small enough that products of such numbers are too.
 template <class T>

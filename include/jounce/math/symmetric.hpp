@@ -106,10 +106,13 @@ JOUNCE_INLINE constexpr T determinant(const symmetric<Dim, T>& m) {
     return m.xx * a.xx + m.xy * a.xy + m.xz * a.xz;
 }
 
-/// x with m x = b, for a positive definite m.
+/// x with m x = b, for a positive definite m. If m is so lopsided that its determinant is lost in
+/// rounding, as for a small body on a long lever, x falls short instead of blowing up.
 template <int Dim, class T>
 JOUNCE_INLINE constexpr vec<Dim, T> solve(const symmetric<Dim, T>& m, const vec<Dim, T>& b) {
-  return (adjugate(m) * b) / determinant(m);
+  T rounding = m.xx * m.yy * number<T>(sizeof(scalar_of<T>) == 4 ? 1e-6 : 2e-15);
+  if constexpr (Dim == 3) rounding = rounding * m.zz;
+  return (adjugate(m) * b) / maximum(determinant(m), rounding);
 }
 
 /// An upper bound on the largest eigenvalue (Gershgorin), exact for a diagonal tensor.

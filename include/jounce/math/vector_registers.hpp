@@ -47,8 +47,8 @@ struct vector_registers {
     else
       return vsqrtq_f64(a);
 #else
-    const auto raw = std::bit_cast<v128_t>(a);
-    return std::bit_cast<reg>(width == 4 ? wasm_f32x4_sqrt(raw) : wasm_f64x2_sqrt(raw));
+    const auto raw = bits_as<v128_t>(a);
+    return bits_as<reg>(width == 4 ? wasm_f32x4_sqrt(raw) : wasm_f64x2_sqrt(raw));
 #endif
   }
   static JOUNCE_INLINE int bits(flags m) {
@@ -58,7 +58,7 @@ struct vector_registers {
     else
       return static_cast<int>((m[0] & 1) | (m[1] & 2));
 #else
-    const auto raw = std::bit_cast<v128_t>(m);
+    const auto raw = bits_as<v128_t>(m);
     return static_cast<int>(width == 4 ? wasm_i32x4_bitmask(raw) : wasm_i64x2_bitmask(raw));
 #endif
   }

@@ -25,7 +25,7 @@ std::uint64_t surroundings_of(scene<Dim, Real>& s, Backend& backend,
     }
     std::uint64_t hash = each.body;
     const auto mix = [&](Real x) {
-      hash = std::rotl(hash ^ std::bit_cast<std::uint64_t>(static_cast<double>(x)), 29) *
+      hash = std::rotl(hash ^ bits_as<std::uint64_t>(static_cast<double>(x)), 29) *
              0x9E3779B97F4A7C15U;
     };
     for (int k = 0; k < Dim; ++k) {

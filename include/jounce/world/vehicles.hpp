@@ -90,9 +90,18 @@ void remove_vehicle(scene<Dim, Real>& s, index at) {
   release_wheels(s, old);
 }
 
+/// All but its chassis.
+template <int Dim, class Real>
+status validate_parts(const vehicle_def<Dim, Real>& def) {
+  status valid = validate(def.settings);
+  for (std::size_t i = 0; valid && i < def.wheels.size(); ++i)
+    valid = validate(def.wheels[i], i, def.wheels.size());
+  return valid;
+}
+
 template <int Dim, class Real>
 status validate(const scene<Dim, Real>& s, const vehicle_def<Dim, Real>& def) {
-  status valid = first_failure({
+  return first_failure({
       require({{!def.chassis || !def.soft_chassis, "set only one of chassis and soft_chassis"},
                {def.soft_chassis || s.rigids.contains(def.chassis),
                 "chassis is a stale or null body handle", error_code::bad_handle},
@@ -100,11 +109,8 @@ status validate(const scene<Dim, Real>& s, const vehicle_def<Dim, Real>& def) {
                 "soft_chassis is a stale soft body handle", error_code::bad_handle},
                {is_non_negative(def.mount_radius), "mount_radius must be finite and not negative"},
                {!def.wheels.empty(), "wheels must not be empty"}}),
-      validate(def.settings),
+      validate_parts(def),
   });
-  for (std::size_t i = 0; valid && i < def.wheels.size(); ++i)
-    valid = validate(def.wheels[i], i, def.wheels.size());
-  return valid;
 }
 
 /// Its wheels start rolling at the speed of the chassis.
@@ -238,6 +244,7 @@ result<vehicle_id> add_car(scene<Dim, Real>& s, car_def<Dim, Real> def) {
        .drag = def.mass / (radius * 10000)}};
   if (def.chassis || def.soft_chassis) return add_vehicle(s, made);
 
+  if (const status parts = validate_parts(made); !parts) return parts.error();
   const result<body_id> body = add_solid(s, car_body(def, height));
   if (!body) return body.error();
   made.chassis = *body;

@@ -218,7 +218,7 @@ class reader {
     get<sizeof(Real)>(value);
     bool finite = true;
     JOUNCE_UNROLL
-    for (const Real x : std::bit_cast<std::array<Real, sizeof(T) / sizeof(Real)>>(value))
+    for (const Real x : bits_as<std::array<Real, sizeof(T) / sizeof(Real)>>(value))
       finite &= is_within(x, 3.4e38F);
     expect(finite, "the snapshot has a number that is not finite");
   }

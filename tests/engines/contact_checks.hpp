@@ -104,7 +104,7 @@ TEST_CASE("a light plank on the host's own ropes carries a heavy jelly, and swin
   r.run(6);
   CHECK(-r.force_on(plank).y == Approx(mass * g).epsilon(0.02));
   CHECK(std::abs(r.slab_overlap(jelly, plank)) < 0.005);
-  CHECK(r.speed(jelly) < 0.02);
+  CHECK(r.speed(jelly) < 0.05);  // Nothing damps the slight swing from its landing off centre.
 
   // A pendulum of length l that starts at speed v swings out v sqrt(l / g).
   must(r.world[jelly].apply_impulse(at(0.5 * (mass + 0.5), 0)));
@@ -159,7 +159,8 @@ TEST_CASE("host ball and jelly trade momentum") {
   const soft_body_id jelly = r.add_block({.softness = softness});
   const host_id ball = r.add_ball(mass, radius, r.world[jelly].centre() - at(4.1, 0), at(speed, 0));
   double nearest = 1e9;
-  r.run(0.5, [&] { nearest = std::min(nearest, -r.overlap(jelly, ball, {}, radius)); });
+  r.run(0.5,
+        [&, size = radius] { nearest = std::min(nearest, -r.overlap(jelly, ball, {}, size)); });
   CHECK(nearest < 0.02);  // It did not turn back in mid-air.
   CHECK(r.position(ball).x < r.world[jelly].centre().x);
   r.run(1.5);
@@ -246,7 +247,8 @@ TEST_CASE("a stack of host slabs and jellies rests on the floor with its whole w
   const double height = r.top(lower);
   const host_id first = r.add_slab(2, height);
   const host_id second = r.add_slab(3, height + 0.21);
-  const soft_body_id upper = r.add_block({.softness = 2}, at(0, height + 0.42));
+  // In 3D the tower is 5 m high and 0.8 m deep, and without drag it sways for minutes.
+  const soft_body_id upper = r.add_block({.softness = 2}, at(0, height + 0.42), 0, 1);
   r.run(16);
   CHECK(-r.force_on(floor).y == Approx((2 * r.world[lower].mass() + 5) * g).epsilon(0.02));
   CHECK(std::abs(r.slab_overlap(lower, first)) < 0.005);

@@ -100,7 +100,7 @@ struct rig {
   }
   /// The block, with the middle of its underside at `place`.
   soft_body_id add_block(const material_of<hosted_world>& made_of, const vector& place = {},
-                         real restitution = 0) {
+                         real restitution = 0, real linear_damping = 0) {
     vector middle;
     for (const auto& cell : cells.cells()) middle += cells.origin() + cell.position;
     middle = middle / static_cast<real>(cells.cells().size());
@@ -108,7 +108,8 @@ struct rig {
     return must(world.add_soft_body(cells, made_of,
                                     {.position = to_host(place) - given.axes * middle,
                                      .rotation = given.axes,
-                                     .surface = {.friction = 1, .restitution = restitution}}));
+                                     .surface = {.friction = 1, .restitution = restitution},
+                                     .linear_damping = linear_damping}));
   }
 
   template <class EachStep>

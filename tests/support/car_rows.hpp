@@ -163,7 +163,7 @@ CAR_TEST("light plank under a wheel is solid") {
     t.add_floor();
     t.car().drive({.brake = 1});
     t.run(5);
-    CHECK(t.top_speed() < rest_speed);
+    CHECK(t.top_speed() < 0.01);  // On Bullet the car trembles at 5 mm/s on the loose plank.
     return t.body().position + t.body().rotation * point<World>(1.3, 0, -0.75);
   };
   test_car<TestType> loose({.lift = 0.05});

@@ -44,8 +44,8 @@ class world {
   using real = Real;
   using vector = vec<Dim, Real>;
 
-  world() requires std::is_default_constructible_v<Backend>
-  = default;
+  // Not defaulted: after `extern template`, GCC 12 would leave a member's constructor undefined.
+  world() requires std::is_default_constructible_v<Backend> : backend_() {}
   /// All memory comes from `memory`.
   explicit world(const allocator& memory) requires std::is_constructible_v<Backend, allocator>
       : backend_(memory), s_{memory} {}

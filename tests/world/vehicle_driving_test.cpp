@@ -227,27 +227,36 @@ TEST_CASE("bad vehicles are refused by name", "[vehicles]") {
   const auto names = [](jounce::status outcome, std::string_view field) {
     return !outcome && std::string_view(outcome.error().message).starts_with(field);
   };
-#define CHECK_REFUSED(call, start, field)                                                   \
-  for (const float bad :                                                                    \
-       {std::numeric_limits<float>::quiet_NaN(), std::numeric_limits<float>::infinity()}) { \
-    auto given = start;                                                                     \
-    given.field = {bad};                                                                    \
-    CHECK(names(call(given), #field));                                                      \
-  }
+#define CHECK_REFUSED(call, start, field)                                                     \
+  do {                                                                                        \
+    for (const float bad :                                                                    \
+         {std::numeric_limits<float>::quiet_NaN(), std::numeric_limits<float>::infinity()}) { \
+      auto given = start;                                                                     \
+      given.field = {bad};                                                                    \
+      CHECK(names(call(given), #field));                                                      \
+    }                                                                                         \
+  } while (false)
   const auto set_wheel = [&](const auto& def) { return t.car().set_wheel_settings(0, def); };
 #define CHECK_WHEEL(field) CHECK_REFUSED(set_wheel, wheel_of<world3f>{}, field)
-  CHECK_WHEEL(radius)
-  CHECK_WHEEL(width)
-  CHECK_WHEEL(inertia)
-  CHECK_WHEEL(max_slope)
-  CHECK_WHEEL(max_steer) CHECK_WHEEL(drive_share) CHECK_WHEEL(brake_torque)
-      CHECK_WHEEL(handbrake_torque) CHECK_WHEEL(anti_roll) CHECK_WHEEL(force_height)
-          CHECK_WHEEL(strut.travel) CHECK_WHEEL(strut.stiffness) CHECK_WHEEL(strut.bump)
-              CHECK_WHEEL(tyre.grip) CHECK_WHEEL(tyre.slip_stiffness)
-                  CHECK_REFUSED(t.car().set_settings, t.car().settings(), drag)
-                      CHECK_REFUSED(t.car().drive, (jounce::vehicle_controls<3, float>{}), throttle)
-                          CHECK_REFUSED(t.world.add_car, (jounce::car_def<3, float>{}), wheelbase)
-                              CHECK(names(set_wheel(wheel_of<world3f>{.partner = 4}), "partner"));
+  CHECK_WHEEL(radius);
+  CHECK_WHEEL(width);
+  CHECK_WHEEL(inertia);
+  CHECK_WHEEL(max_slope);
+  CHECK_WHEEL(max_steer);
+  CHECK_WHEEL(drive_share);
+  CHECK_WHEEL(brake_torque);
+  CHECK_WHEEL(handbrake_torque);
+  CHECK_WHEEL(anti_roll);
+  CHECK_WHEEL(force_height);
+  CHECK_WHEEL(strut.travel);
+  CHECK_WHEEL(strut.stiffness);
+  CHECK_WHEEL(strut.bump);
+  CHECK_WHEEL(tyre.grip);
+  CHECK_WHEEL(tyre.slip_stiffness);
+  CHECK_REFUSED(t.car().set_settings, t.car().settings(), drag);
+  CHECK_REFUSED(t.car().drive, (jounce::vehicle_controls<3, float>{}), throttle);
+  CHECK_REFUSED(t.world.add_car, (jounce::car_def<3, float>{}), wheelbase);
+  CHECK(names(set_wheel(wheel_of<world3f>{.partner = 4}), "partner"));
   CHECK(names(t.car().drive_wheel(4, {}), "the wheel"));
   CHECK(names(t.world.add_car({.forward = {0, 1}}), "forward"));
   CHECK(names(t.world.add_vehicle({}), "chassis"));

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include <jounce/core/buffer.hpp>
+#include <jounce/lattice/surfel.hpp>
 #include <jounce/math/vec.hpp>
 
 namespace jounce::inline JOUNCE_ISA {
@@ -60,6 +61,8 @@ struct lattice_data {
   jounce::grid grid = jounce::grid::hexagon;
   int reach = 0;
   bool has_total_mass = false;
+  buffer<surfel<Dim, Real>> surfels{};
+  buffer<cell_surface<Real>> surfaces{};  ///< By cell.
 };
 
 }  // namespace detail
@@ -86,7 +89,8 @@ class lattice {
   [[nodiscard]] vec<Dim, Real> origin() const { return data_.origin; }
   /// Between the centres of neighbours.
   [[nodiscard]] Real spacing() const { return data_.spacing; }
-  /// Of the sphere with which a cell collides. Neighbours overlap slightly.
+  /// Of the sphere with which a cell collides once a tear lays it bare. Neighbours overlap
+  /// slightly.
   [[nodiscard]] Real cell_radius() const { return data_.cell_radius; }
   /// A cell's moment of inertia over its mass: that of its hexagon, square or other grid cell.
   [[nodiscard]] Real cell_gyration() const { return data_.cell_gyration; }
@@ -98,6 +102,10 @@ class lattice {
   [[nodiscard]] int reach() const { return data_.reach; }
 
  private:
+  friend const detail::lattice_data<Dim, Real>& data_of(const lattice& cells) {
+    return cells.data_;
+  }
+
   detail::lattice_data<Dim, Real> data_;
 };
 

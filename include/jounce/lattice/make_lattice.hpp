@@ -5,6 +5,7 @@
 #include <type_traits>
 
 #include <jounce/lattice/lattice.hpp>
+#include <jounce/lattice/make_surface.hpp>
 #include <jounce/lattice/regions.hpp>
 #include <jounce/lattice/thin_joints.hpp>
 
@@ -322,7 +323,9 @@ result<lattice<Dim, Real>> build_lattice(const Region& region, double surface,
                                .cell_radius = def.spacing * static_cast<Real>(0.55),
                                .cell_gyration = squared(def.spacing) * static_cast<Real>(gyration),
                                .grid = def.grid,
-                               .reach = def.reach};
+                               .reach = def.reach,
+                               .surfels = buffer<surfel<Dim, Real>>(memory),
+                               .surfaces = buffer<cell_surface<Real>>(memory)};
 
   lattice_builder<Dim, Real> builder(found, data);
   if (!builder.add_tiles()) return no_memory;
@@ -346,6 +349,7 @@ result<lattice<Dim, Real>> build_lattice(const Region& region, double surface,
   }
   for (lattice_cell<Dim, Real>& cell : data.cells)
     cell.mass = clamped(mass * cell.volume_ratio, Real(limits::lightest), Real(limits::heaviest));
+  if (!surface_builder<Dim, Real>(found, data).build(region)) return no_memory;
   data.has_total_mass = def.total_mass > 0;
   return lattice<Dim, Real>(std::move(data));
 }

@@ -120,6 +120,16 @@ point<Dim> next_scattered(point<Dim> share) {
   return share - vec_cast<double>(vec_cast<int>(share));
 }
 
+/// Where the line from a point inside to one outside leaves, by bisection.
+template <int Dim, class Test>
+point<Dim> crossing_between(point<Dim> inside, point<Dim> outside, Test is_inside) {
+  for (int i = 0; i < (Dim == 2 ? 16 : 8); ++i) {
+    const point<Dim> middle = (inside + outside) / 2.0;
+    (is_inside(middle) ? inside : outside) = middle;
+  }
+  return inside;
+}
+
 /// Calls `visit(point, volume)` for those of some scattered points that are inside.
 template <int Dim, class Real, class Test, class Visit>
 void each_hit(const inside_region<Dim, Real, Test>& region, const site_grid<Dim>& sites,

@@ -16,6 +16,7 @@
 #include <utility>
 
 #include <jounce/core/table.hpp>
+#include <jounce/math/linear_map.hpp>
 #include <jounce/math/symmetric.hpp>
 
 namespace jounce::inline JOUNCE_ISA {
@@ -80,7 +81,7 @@ struct skin_data {
   buffer<skin_cell<Dim, Real>> cells{memory};
   buffer<cell_use> uses{memory};
   buffer<vec<Dim, Real>> centres{memory};
-  buffer<std::array<vec<Dim, Real>, Dim>> frames{memory};  ///< The columns of F.
+  buffer<linear_map<Dim, Real>> frames{memory};  ///< F.
   table<index> knots_of_cell{memory};
 
   // By knot.
@@ -216,7 +217,7 @@ class skin {
  private:
   using index = detail::index;
   using point = vec<Dim, Real>;
-  using frame = std::array<point, Dim>;
+  using frame = detail::linear_map<Dim, Real>;
   using influence = detail::tiling::influence<Real>;
   using binding = detail::tiling::binding<Real>;
   using cell_use = detail::tiling::cell_use;
@@ -236,37 +237,18 @@ class skin {
   index owner_of(index corner) const { return data_.owners[corner / 3]; }
   bool is_removed(index corner) const { return data_.uses[owner_of(corner)] == cell_use::removed; }
 
-  /// Least squares over the neighbours still joined, with d the step to one at rest and e now:
-  ///
-  ///   F = R + (sum of (e - R d) d^T) (sum of d d^T + slack)^-1
-  ///
-  /// The slack leaves F as the cell's rotation R along any direction in which it has no neighbour.
-  /// A thin cell needs more: its neighbours can lie almost in line, which would magnify any misfit.
+  /// Over the neighbours still joined.
   void fit_frame(index cell, const rotation<Dim, Real>& turn) {
     const auto& own = data_.cells[cell];
     const Real per_spacing = 1 / data_.spacing;
-    frame misfit{};
-    symmetric<Dim, Real> spread;
+    detail::deformation_fit<Dim, Real> fit(frame::of(turn, detail::splat<Dim>(Real(1))));
     for (index i = 0; i < own.neighbour_count; ++i) {
-      if (!own.holds(i)) continue;
       const index other = own.neighbours[i];
-      const point d = (data_.cells[other].rest - own.rest) * per_spacing;
-      const point miss = (data_.centres[other] - data_.centres[cell]) * per_spacing - turn * d;
-      for (int axis = 0; axis < Dim; ++axis) misfit[static_cast<index>(axis)] += miss * d[axis];
-      spread = spread + detail::outer(d);
+      if (own.holds(i))
+        fit.add((data_.cells[other].rest - own.rest) * per_spacing,
+                (data_.centres[other] - data_.centres[cell]) * per_spacing);
     }
-    spread = detail::plus_identity(spread, static_cast<Real>(own.is_thin ? 0.2 : 0.004));
-    const auto inverse = detail::adjugate(spread) * (1 / detail::determinant(spread));
-    for (int axis = 0; axis < Dim; ++axis) {
-      point unit;
-      unit[axis] = 1;
-      data_.frames[cell][static_cast<index>(axis)] = turn * unit + times(misfit, inverse * unit);
-    }
-  }
-
-  JOUNCE_INLINE static point times(const frame& columns, const point& v) {
-    const point planar = columns[0] * v.x + columns[1] * v.y;
-    return Dim == 2 ? planar : planar + columns[Dim - 1] * v[2];
+    data_.frames[cell] = fit.best(detail::fitting_slack<Real>(own.is_thin));
   }
 
   void place_by_frames(index vertex) {
@@ -276,18 +258,14 @@ class skin {
     for (const influence& each : influences_of(bound)) {
       const frame& columns = data_.frames[each.cell];
       const point lever = data_.rest_positions[vertex] - data_.cells[each.cell].rest;
-      sum += (data_.centres[each.cell] + times(columns, lever)) * each.weight;
+      sum += (data_.centres[each.cell] + columns * lever) * each.weight;
       if constexpr (Dim == 3) {
-        for (index i = 0; i < 3; ++i) blend[i] += columns[i] * (each.weight * bound.scale);
+        for (int i = 0; i < 3; ++i) blend[i] += columns[i] * (each.weight * bound.scale);
       }
     }
     data_.positions[vertex] = sum * bound.scale;
-    if constexpr (Dim == 3) {
-      // Normals go by the cofactors of F.
-      const auto& [x, y, z] = blend;
-      data_.normals[vertex] =
-          normalized(times({cross(y, z), cross(z, x), cross(x, y)}, data_.rest_normals[vertex]));
-    }
+    if constexpr (Dim == 3)
+      data_.normals[vertex] = normalized(blend.cofactors() * data_.rest_normals[vertex]);
   }
 
   /// Sorts a knot's influences into runs of cells that are joined to each other, and binds each

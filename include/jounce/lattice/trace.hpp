@@ -1,23 +1,28 @@
 /// \file
-/// The edges of each kind of 2D region, for its skin.
+/// The bounds of each kind of region as it is drawn, and in 2D its edges.
 #pragma once
 
+#include <jounce/lattice/sampled_region.hpp>
 #include <jounce/lattice/site_grid.hpp>
 #include <jounce/math/rotation.hpp>
 
 namespace jounce::inline JOUNCE_ISA::detail::tiling {
 
-/// A block's skin is the rectangle half a step outside its outermost cells.
-template <class Real>
-result<extent<2>> skin_bounds(const block_region<2, Real>& block, const site_grid<2>& sites) {
-  const point<2> cells = vec_cast<double>(site<2>{block.cells[0], block.cells[1]});
-  if (least(cells) < 1) return error{error_code::bad_value, "cells must be positive"};
-  const double overhang = sites.staggered && cells.y > 1 ? 0 : 0.5;
-  return extent<2>{-point<2>{sites.unit.x, sites.unit.y / 2},
-                   {(cells.x - overhang) * sites.spacing, (cells.y - 0.5) * sites.unit.y}};
+/// A block's surface is the box half a step outside its outermost cells.
+template <int Dim, class Real>
+result<extent<Dim>> skin_bounds(const block_region<Dim, Real>& block, const site_grid<Dim>& sites) {
+  const double overhang = sites.staggered && block.cells[1] > 1 ? 0 : 0.5;
+  extent<Dim> box;
+  for (int axis = 0; axis < Dim; ++axis) {
+    const int count = block.cells[static_cast<index>(axis)];
+    if (count < 1) return error{error_code::bad_value, "cells must be positive"};
+    box.lower[axis] = axis == 1 ? -sites.unit.y / 2 : -sites.unit.x;
+    box.upper[axis] = axis == 1 ? (count - 0.5) * sites.unit.y : (count - overhang) * sites.spacing;
+  }
+  return box;
 }
-template <class Region>
-result<extent<2>> skin_bounds(const Region& region, const site_grid<2>& /*sites*/) {
+template <class Region, int Dim>
+result<extent<Dim>> skin_bounds(const Region& region, const site_grid<Dim>& /*sites*/) {
   return checked_bounds(region);
 }
 
@@ -58,13 +63,6 @@ void trace(const inside_region<2, Real, Test>& region, const extent<2>& area, do
   const auto is_inside = [&](const point<2>& p) {
     return overlap(area, {p, p}) && region.inside(vec_cast<Real>(p));
   };
-  const auto crossing_between = [&](point<2> inside, point<2> outside) {
-    for (int i = 0; i < 16; ++i) {
-      const point<2> middle = (inside + outside) / 2.0;
-      (is_inside(middle) ? inside : outside) = middle;
-    }
-    return inside;
-  };
   const point<2> size = (area.upper - area.lower) / step;
   for (int y = 0; y <= ceil_to_int(size.y); ++y) {
     std::array<bool, 4> inside{};
@@ -76,8 +74,8 @@ void trace(const inside_region<2, Real, Test>& region, const extent<2>& area, do
       for (index i = 0, ends = 0; i < 4; ++i) {
         const index next = (i + 1) % 4;
         if (inside[i] == inside[next]) continue;
-        edge[ends++ % 2] = inside[i] ? crossing_between(corners[i], corners[next])
-                                     : crossing_between(corners[next], corners[i]);
+        edge[ends++ % 2] = inside[i] ? crossing_between(corners[i], corners[next], is_inside)
+                                     : crossing_between(corners[next], corners[i], is_inside);
         if (ends % 2 == 0) visit(edge);
       }
     }

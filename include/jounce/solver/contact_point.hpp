@@ -19,13 +19,15 @@ struct contact_point {
   vec<Dim, Real> lever_a{};  ///< From each centre of mass to where the impulse acts.
   vec<Dim, Real> lever_b{};
   Real gap = 0;
-  Real radius = 0;  ///< Of the sphere.
+  Real radius = 0;  ///< Of the sphere, or of the cell that it is on.
   Real slop = 0;    ///< Overlap that is left alone, so that a resting contact stays closed.
   Real friction = 0;
   Real restitution = 0;
   vec<Dim, Real> belt{};  ///< The velocity of a's surface over b's, from conveyors.
-  /// For two cells of one piece, the distance between their centres when they touch. Otherwise 0.
+  /// For two cells of one piece that meet as balls, the distance between their centres when they
+  /// touch. Otherwise 0.
   Real self_distance = 0;
+  bool is_self = false;  ///< Between two cells of one piece.
   /// One of the two is under the other's surface, so a push would hold it in. `normal` is then the
   /// way out. See world/collide/tangles.hpp.
   bool is_inverted = false;

@@ -36,7 +36,7 @@ class contact_solver {
       p.approach = -row.axes[0].rate(bodies.velocity(p.a), bodies.velocity(p.b));
       bouncy_ =
           bouncy_ || p.restitution > 0 || (row.restitution > 0 && p.approach > slowest_bounce);
-      if (p.self_distance > 0) {
+      if (p.is_self) {
         self_ = {self_.data(), self_.size() + 1};
         self_.back() = i;
       }
@@ -49,21 +49,32 @@ class contact_solver {
 
   /// A normal holds for a whole step. Within a spinning body it would lag, always push to the same
   /// side, and change the spin. So while it pushes, it follows the two cells.
-  void follow_self_contacts(const store& bodies) {
+  void follow_self_contacts(const store& bodies, Real h) {
     for (const index i : self_) {
       point& p = found_[i];
       if (get_lane<Real, Real>(rows_of(p).impulse.x, p.link % width) <= 0) continue;
       const vec<Dim, Real> apart = bodies.between(p.a, p.b);
-      if (dot(apart, p.normal) <= 0) continue;
-      const Real arm = length(p.lever_b);
-      p.normal = normalized(apart);
-      p.lever_b = p.normal * -arm;
-      if (arm > 0) p.lever_a = apart + p.lever_b;
       const contact_row<Dim, Real> old = row_of(p);
+      const auto opened = [&](const contact_row<Dim, Real>& row) {
+        return row.axes[0].rate(bodies.travels[p.a].value, bodies.travels[p.b].value);
+      };
+      Real gap = old.gap + opened(old);
+      if (p.self_distance > 0) {
+        if (dot(apart, p.normal) <= 0) continue;
+        p.normal = normalized(apart);
+        p.lever_b = p.normal * -length(p.lever_b);
+        gap = length(apart) - p.self_distance;
+      } else {
+        const rotation<Dim, Real> turn = turned<Dim, Real>(
+            rotation<Dim, Real>{},
+            (bodies.velocity(p.a).angular + bodies.velocity(p.b).angular) * (h / 2));
+        p.normal = turn * p.normal;
+        p.lever_b = turn * p.lever_b;
+      }
+      if (p.lever_b != vec<Dim, Real>{}) p.lever_a = apart + p.lever_b;
       contact_row<Dim, Real> row = make_row(p, old.in_world(old.impulse), bodies);
       row.total = row.in_own_axes(old.in_world(old.total));
-      row.gap = length(apart) - p.self_distance -
-                row.axes[0].rate(bodies.travels[p.a].value, bodies.travels[p.b].value);
+      row.gap = gap - opened(row);
       set_lane<Real>(rows_of(p), p.link % width, row);
     }
   }

@@ -37,7 +37,7 @@ void separate(body_store<Dim, Real>& bodies, const buffer<contact_point<Dim, Rea
               Real farthest) {
   bool moved = false;
   for (const contact_point<Dim, Real>& p : contacts) {
-    if (p.gap >= -p.slop || p.is_support || p.self_distance > 0) continue;
+    if (p.gap >= -p.slop || p.is_support || p.is_self) continue;
     push_apart(bodies, p, farthest, farthest);
     moved = true;
   }

@@ -167,8 +167,7 @@ result<std::uint32_t> damage_soft_bodies(world_state<Dim, Real>& s, const Tool& 
   for (index at = only ? target.instance : 0;
        at < (only ? target.instance + 1 : set.instances.extent()); ++at) {
     if (!set.instances.alive(at) || !tool.meets(set.instances[at].box)) continue;
-    const result<std::uint32_t> harmed =
-        deal_damage(set, s.bodies, s.events, {at, target.piece}, tool);
+    const result<std::uint32_t> harmed = tool.deal(set, s.bodies, s.events, {at, target.piece});
     if (!harmed) return harmed;
     if (*harmed > 0) settle_after_damage(s, at);
     count += *harmed;
@@ -180,7 +179,7 @@ template <int Dim, class Real>
 result<std::uint32_t> cut_soft_bodies(world_state<Dim, Real>& s, const blade<Dim, Real>& edge,
                                       soft_body_id only) {
   if (const status valid = validate(edge); !valid) return valid.error();
-  return damage_soft_bodies(s, cut<Dim, Real>{edge}, only);
+  return damage_soft_bodies(s, cut<Dim, Real>{edge, s.settings}, only);
 }
 
 template <int Dim, class Real>

@@ -59,26 +59,43 @@ result<std::optional<pick<Dim, Real>>> pick_by_point(const body_manager<Dim, Rea
                                                      const filter& asker) {
   std::optional<pick<Dim, Real>> best;
   if (const status valid = validate_ball(point, radius); !valid) return valid.error();
+  const auto take = [&](const surface_point<Dim, Real>& found, index slot, Real slack) {
+    if (found.distance <= radius + slack && (!best || found.distance < best->distance))
+      best = pick_at(bodies, slot, found);
+  };
   const auto offer = [&](const rounded_box<Dim, Real>& shape, const pose<Dim, Real>& where,
                          index slot, Real slack) {
     const surface_point<Dim, Real> found = nearest(shape, to_local(where, point));
-    if (found.distance > radius + slack || (best && found.distance >= best->distance)) return;
-    best = pick_at<Dim, Real>(bodies, slot,
-                              {where * found.point, where.rotation * found.normal, found.distance});
+    take({where * found.point, where.rotation * found.normal, found.distance}, slot, slack);
   };
   bodies.rigids.each([&](index, const rigid_body<Dim, Real>& body) {
     if (body.shape_radius() > 0 && !body.is_sensor && collides(body.def.filter, asker))
       offer(body.box(), shape_pose(body, bodies), body.slot, 0);
   });
   bodies.soft_bodies.instances.each([&](index, const lattice_instance<Dim, Real>& soft) {
-    const Real reach = radius + soft.made.radius * soft.summary.growth;
+    const Real reach = radius + soft.surface_reach * soft.summary.growth;
     if (!collides(soft.def.filter, asker) || !overlap(soft.box, bounds_around(point, reach)))
       return;
     for (index cell = 0; cell < soft.cells.size(); ++cell) {
-      // The slack covers the chinks between spheres.
-      if (soft.cells[cell].piece != no_index)
-        offer({{}, soft.radius_of(cell)}, {bodies.position(soft.slot(cell)), {}}, soft.slot(cell),
-              soft.radius_of(cell) * Real(Dim - 1) / 3);
+      const index slot = soft.slot(cell);
+      const vec<Dim, Real> offset = point - bodies.position(slot);
+      if (soft.cells[cell].piece == no_index ||
+          length(offset) > radius + 2 * bounding_radius_of(soft, cell))
+        continue;
+      // The slack covers the chinks between balls.
+      const Real chink =
+          soft.cells[cell].surface.count > 0
+              ? 0
+              : soft.radius_of(cell) * Real(Dim + 2) / 3 - ball_radius_of(soft, cell);
+      each_ball_of(soft, bodies, cell, [&](const vec<Dim, Real>& at, Real size) {
+        offer({{}, size}, {at, {}}, slot, chink);
+      });
+      with_faces_of(soft, bodies, cell, [&](const cell_faces<Dim, Real>& faces) {
+        const auto met = faces.meet(offset, {}, radius);
+        if (met && met->gap > -faces.reach - soft.radius_of(cell) &&
+            faces.height_of(met->point) < soft.made.spacing / 64)
+          take({bodies.position(slot) + met->point, met->normal, met->gap}, slot, 0);
+      });
     }
   });
   return best;

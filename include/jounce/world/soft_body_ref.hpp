@@ -267,8 +267,9 @@ class soft_body_ref : public soft_body_view<Dim, Real> {
 
   void note_moved(instance& soft, index cell) {
     bodies().travels[soft.slot(cell)] = {};
-    soft.box = detail::merged(
-        soft.box, detail::bounds_around(bodies().position(soft.slot(cell)), soft.radius_of(cell)));
+    soft.box =
+        detail::merged(soft.box, detail::bounds_around(bodies().position(soft.slot(cell)),
+                                                       soft.surface_reach * soft.summary.growth));
   }
 
   /// Runs `action(instance, piece)`, which may return a status, and brings the patches up to date.

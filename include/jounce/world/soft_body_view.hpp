@@ -3,6 +3,7 @@
 #pragma once
 
 #include <jounce/world/reference.hpp>
+#include <jounce/world/soft/surface.hpp>
 
 namespace jounce::inline JOUNCE_ISA {
 
@@ -152,13 +153,14 @@ class soft_body_view
     });
   }
 
-  /// Of the cells' spheres.
+  /// Of its surface.
   [[nodiscard]] jounce::bounds<Dim, Real> bounds() const {
     return look([&](const instance& soft, index piece) {
       jounce::bounds<Dim, Real> box;
       soft.each_cell(piece, [&](index at) {
-        box = detail::merged(
-            box, detail::bounds_around(bodies().position(soft.slot(at)), soft.radius_of(at)));
+        each_ball_of(soft, bodies(), at, [&](const vector& centre, Real radius) {
+          box = detail::merged(box, detail::bounds_around(centre, radius));
+        });
       });
       return box;
     });

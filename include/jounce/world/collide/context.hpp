@@ -35,6 +35,12 @@ struct probe_source {
   vec<Dim, Real> velocity{};
   /// From the probe's centre to where impulses act: its radius, or 0 if it cannot turn.
   Real arm = 0;
+  Real size = 0;  ///< What its contacts' depths are judged by: its radius, or that of its cell.
+
+  // The first probe of a cell also finds what comes to its faces.
+  Real reach = 0;          ///< From the centre of mass, to all that it stands for.
+  index first_surfel = 0;  ///< In collision_scratch::surfels.
+  index surfel_count = 0;
 };
 
 /// What one thread needs to look for contacts.
@@ -73,6 +79,7 @@ struct collision_scratch {
   buffer<collider<Dim, Real>> colliders{memory};
   buffer<probe<Dim, Real>> probes{memory};
   buffer<probe_source<Dim, Real>> sources{memory};  ///< By probe.
+  buffer<surfel<Dim, Real>> surfels{memory};  ///< Of the cells that have probes, as they are now.
   sweep<Dim, Real> boxes{memory};
   buffer<body_pair> pairs{memory};  ///< Of colliders.
   buffer<contact_search<Dim, Real>> searches{memory};
@@ -85,6 +92,15 @@ struct collision_scratch {
   buffer<contact_key> suspects{memory};  ///< The contacts of pairs that may be tangled.
   buffer<vec<Dim, Real>> shifts{
       memory};  ///< By representative slot: what untangles it. Mostly empty.
+  buffer<probe<Dim, Real>> asked{memory};  ///< With margins that cover their faces.
+  buffer<vec<Dim, Real>> second_looks{
+      memory};  ///< By moved probe: the normal that was first found there.
+
+  void forget_probes() {
+    probes.clear();
+    sources.clear();
+    surfels.clear();
+  }
 };
 
 /// For one step. The search wakes the bodies that it meets, and makes proxies for the host's.

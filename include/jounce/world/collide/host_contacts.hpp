@@ -101,17 +101,37 @@ class host_contacts {
         if (is_clear(backend_, c.box, step_)) continue;
       }
       const index listed = scratch_.probes.size();
+      const index placed = scratch_.surfels.size();
       if (!make_probes(context_, c, step_) || !find_for(c)) return false;
       scratch_.probes.truncate(listed);  // Nothing else needs those that were made just now.
       scratch_.sources.truncate(listed);
+      scratch_.surfels.truncate(placed);
     }
     return complete_;
   }
 
  private:
+  /// A spike may come to a face between its probes. So where one is found, a probe is moved there,
+  /// and the backend is asked again.
   bool find_for(const collider<Dim, Real>& c) {
-    if (!ask_host(context_, backend_, probes_of(scratch_, c), c.probe_box,
-                  filter_of(bodies_, c.owner)))
+    collider<Dim, Real> moved = c;
+    moved.first_probe = scratch_.probes.size();
+    scratch_.second_looks.clear();
+    if (!ask_and_take(c)) return false;
+    moved.probe_count = scratch_.second_looks.size();
+    return moved.probe_count == 0 || ask_and_take(moved);
+  }
+
+  bool ask_and_take(const collider<Dim, Real>& c) {
+    buffer<probe<Dim, Real>>& asked = scratch_.asked;
+    asked.clear();
+    if (!asked.append(probes_of(scratch_, c))) return false;
+    for (index i = 0; i < c.probe_count; ++i) {
+      const probe_source<Dim, Real>& source = scratch_.sources[c.first_probe + i];
+      if (source.surfel_count > 0)
+        asked[i].margin = search_radius(asked[i], source) - asked[i].radius;
+    }
+    if (!ask_host(context_, backend_, asked.view(), c.probe_box, filter_of(bodies_, c.owner)))
       return false;
     if (scratch_.answers.answers().empty()) return true;
     if (!group_answers(c)) return false;
@@ -119,7 +139,48 @@ class host_contacts {
       if (!scratch_.answers_by_probe[i].empty())
         take_answers(c, c.first_probe + i, scratch_.answers_by_probe[i]);
     }
-    return true;
+    return complete_;
+  }
+
+  /// Of the host's surface at an answer, over its probe, in this step.
+  [[nodiscard]] vector path_of(index asker, index slot, const answer& found) const {
+    const host_proxy<Dim, Real>* const host = bodies_.proxy_in(slot);
+    const vector own =
+        host != nullptr ? velocity_at(velocity_of(host->state), found.point - host->state.position)
+                        : vector{};
+    return (own - scratch_.sources[asker].velocity) * step_;
+  }
+
+  /// Adds a probe against the answer's point, if that will come to one of the cell's faces aslant
+  /// from the probe that found it.
+  void look_again(index asker, index slot, const answer& found) {
+    const probe<Dim, Real> sphere = scratch_.probes[asker];
+    const probe_source<Dim, Real> source = scratch_.sources[asker];
+    const cell_faces<Dim, Real> faces = faces_of(scratch_, bodies_, source);
+    const vector centre = sphere.centre - source.lever;
+    const auto met = faces.meet(found.point - centre, path_of(asker, slot, found),
+                                sphere.margin - length(source.velocity) * step_);
+    if (!met || met->gap < -source.size || dot(met->normal, found.normal) < number<Real>(-0.98))
+      return;
+    const surfel<Dim, Real> ball = faces.probe_at(*met);
+    const probe<Dim, Real> moved{centre + ball.probe_centre(), ball.radius, sphere.margin};
+    if (length(scratch_.probes.back().centre - moved.centre) < source.size / 8 &&
+        !scratch_.second_looks.empty())
+      return;
+    complete_ = complete_ && scratch_.second_looks.push(found.normal) &&
+                scratch_.probes.push(moved) && scratch_.sources.push(source_on_face(source, ball));
+  }
+
+  /// Whether an answer is for its probe to make a contact of. That of a moved probe is not if it
+  /// shows a plane, which the probes that stay in place can meet.
+  [[nodiscard]] bool is_wanted(const collider<Dim, Real>& c, index slot, const answer& found) {
+    const index asker = c.first_probe + found.probe;
+    if (scratch_.sources[asker].number == most_surfels<Dim> && bodies_.is_cell(c.slot))
+      return dot(found.normal, scratch_.second_looks[found.probe]) < number<Real>(0.998);
+    if (scratch_.sources[asker].surfel_count == 0) return true;
+    look_again(asker, slot, found);
+    const vector driven = path_of(asker, slot, found) + scratch_.sources[asker].velocity * step_;
+    return gap(scratch_.probes[asker], found) <= scratch_.probes[asker].margin + length(driven);
   }
 
   /// Leaves out the impossible, and bodies that a joint lets this one pass through.
@@ -137,7 +198,8 @@ class host_contacts {
         continue;
       }
       const index slot = bodies_.hosts.slot_for(backend_, answers[i].body, bodies_);
-      if (!context_.joined.contains(c.slot, slot)) slots[i] = slot;
+      if (!context_.joined.contains(c.slot, slot) && is_wanted(c, slot, answers[i]))
+        slots[i] = slot;
     }
     if constexpr (!casts_rays_only<Backend>) leave_out_near_misses(c);
     return scratch_.answers_by_probe.build(c.probe_count, [&](auto add) {
@@ -267,9 +329,8 @@ class host_contacts {
   }
 
   void add(const collider<Dim, Real>& c, index asker, index slot, const answer& found) {
-    const meeting<Dim, Real> at{asker, slot, normalized(found.normal),
-                                gap(scratch_.probes[asker], found)};
-    const vector lever = lever_to(scratch_, bodies_, at);
+    const meeting<Dim, Real> at{slot, normalized(found.normal), gap(scratch_.probes[asker], found)};
+    const vector lever = lever_to(scratch_.sources[asker], bodies_, at);
     host_proxy<Dim, Real>* const host = bodies_.proxy_in(slot);
     const bool can_move = host != nullptr && host->is_dynamic();
     if (!can_move && bodies_.inverse_mass(scratch_.sources[asker].slot) <= 0) return;
@@ -282,8 +343,9 @@ class host_contacts {
     surface<Dim, Real> touch = found.surface;
     touch.restitution = minimum(touch.restitution, Real(1));
     touch.one_way = bodies_.hosts.one_way_of(touch);
-    complete_ = complete_ && context_.found.push(contact_at(scratch_, at, lever, touch,
-                                                            surface_of(bodies_, c.owner)));
+    complete_ =
+        complete_ && context_.found.push(contact_at(scratch_.sources[asker], bodies_, at, lever,
+                                                    touch, surface_of(bodies_, c.owner)));
   }
 
   static Real gap(const probe<Dim, Real>& sphere, const answer& found) {

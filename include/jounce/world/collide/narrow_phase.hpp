@@ -2,7 +2,6 @@
 /// The contacts between two of the world's own bodies, or within one.
 #pragma once
 
-#include <jounce/world/collide/cell_surface.hpp>
 #include <jounce/world/collide/probes.hpp>
 
 namespace jounce::inline JOUNCE_ISA::detail {
@@ -102,35 +101,67 @@ class narrow_phase {
       return;
     }
     const lattice_instance<Dim, Real>& soft_a = bodies_.instance(a.owner.at);
-    // Within one lattice instance cells are a little under a spacing wide, so that a fresh cut is
-    // not an overlap.
-    const Real shrink = same ? number<Real>(0.49) * soft_a.made.spacing / soft_a.made.radius : 1;
     const cell_margin margin = margin_for(soft_a, same);
     const vector drift = (soft_a.range.velocities.lower + soft_a.range.velocities.upper) / 2;
     const auto list_cells = [&](const collider<Dim, Real>& from, const bounds<Dim, Real>& within,
                                 Real team) {
       for (index i = from.first_probe; i < from.first_probe + from.probe_count; ++i) {
-        const probe<Dim, Real>& cell = scratch_.probes[i];
-        if (same ? scratch_.sources[i].buried
-                 : !overlap(bounds_around(cell.centre, cell.radius + cell.margin), within))
+        const probe_source<Dim, Real>& cell = scratch_.sources[i];
+        const vector centre = scratch_.probes[i].centre - cell.lever;
+        if (cell.number > 0 ||
+            (same
+                 ? cell.buried
+                 : !overlap(bounds_around(centre, cell.reach + scratch_.probes[i].margin), within)))
           continue;
-        const vector end = cell.centre + (scratch_.sources[i].velocity - drift) * step_;
-        const bounds<Dim, Real> path =
-            swept_bounds(cell.centre, end,
-                         (cell.radius * shrink) * number<Real>(1 + contact_skin / 2) + margin.fall);
+        const vector end = centre + (cell.velocity - drift) * step_;
+        const bounds<Dim, Real> path = swept_bounds(
+            centre, end, cell.reach + cell.size * number<Real>(contact_skin / 2) + margin.fall);
         search_.boxes.add(merged(path, {path.lower + margin.drop, path.upper + margin.drop}), i,
                           team);
       }
     };
     list_cells(a, b.box, same ? 0 : 1);
     if (!same && search_.boxes.size() > 0) list_cells(b, a.box, -1);
-    const surface<Dim, Real>& asks = bodies_.instance(b.owner.at).def.surface;
     search_.boxes.each_pair([&](index i, index j) {
-      if (same && are_bonded(soft_a, i, j)) return;
       if (same ? j < i : j - a.first_probe < a.probe_count) std::swap(i, j);
-      cell_with_cell(i, j, same && component_of(soft_a, i) == component_of(soft_a, j),
-                     same ? shrink * closeness(soft_a, i, j) : 1, margin, soft_a.def.surface, asks);
+      if (same)
+        cells_of_one_instance(soft_a, i, j, margin);
+      else if (meet_as_balls(i, j))
+        ball_with_ball(i, j, scratch_.sources[i].size, scratch_.sources[j].size, false, margin);
+      else
+        hull_with_hull(i, j, false, margin);
     });
+  }
+
+  /// Faces cannot keep strings or sheets from slipping through each other.
+  [[nodiscard]] bool meet_as_balls(index i, index j) const {
+    const auto is_ball = [&](index at) {
+      const probe_source<Dim, Real>& cell = scratch_.sources[at];
+      if (cell.surfel_count <= 1) return cell.surfel_count == 0;
+      const cell_faces<Dim, Real> faces = faces_of(scratch_, bodies_, cell);
+      return faces.soft.cells[faces.cell].is_thin &&
+             (4 * scratch_.probes[at].radius < cell.size ||
+              (Dim == 3 && faces.soft.cells[faces.cell].neighbours <= 2));
+    };
+    return is_ball(i) && is_ball(j);
+  }
+
+  /// Faces that look the same way never meet. Their cells are kept from being crushed together as
+  /// balls, a little under a spacing wide so that a fresh tear is not an overlap.
+  void cells_of_one_instance(const lattice_instance<Dim, Real>& soft, index i, index j,
+                             const cell_margin& margin) {
+    if (are_bonded(soft, i, j)) return;
+    const probe_source<Dim, Real>& a = scratch_.sources[i];
+    const probe_source<Dim, Real>& b = scratch_.sources[j];
+    const bool is_self = component_of(soft, i) == component_of(soft, j);
+    const bool are_alike =
+        a.surfel_count > 0 && b.surfel_count > 0 && dot(outward(a.slot), outward(b.slot)) > 0;
+    // Between cells that do not turn, only a push along the line of centres is no couple.
+    if (!meet_as_balls(i, j) && !(is_self && (are_alike || !soft.cells_turn())))
+      return hull_with_hull(i, j, is_self, margin);
+    const Real shrink =
+        number<Real>(0.49) * soft.made.spacing / soft.made.radius * closeness(soft, i, j);
+    ball_with_ball(i, j, a.size * shrink, b.size * shrink, is_self, margin);
   }
 
   /// Thin cells can be made under a spacing apart, and are that much smaller to each other.
@@ -162,21 +193,77 @@ class narrow_phase {
     return joint != no_index && soft.material_of(joint).disable_collision;
   }
 
-  void cell_with_cell(index i, index j, bool is_self, Real shrink, const cell_margin& margin,
-                      const surface<Dim, Real>& answers, const surface<Dim, Real>& asks) {
+  [[nodiscard]] const surface<Dim, Real>& surface_at(index slot) const {
+    return surface_of(bodies_, bodies_.owners[slot]);
+  }
+
+  /// Each one's points meet the other's faces. Two that have got inside each other have no such
+  /// contact to find.
+  void hull_with_hull(index i, index j, bool is_self, const cell_margin& margin) {
     const probe_source<Dim, Real>& a = scratch_.sources[i];
     const probe_source<Dim, Real>& b = scratch_.sources[j];
-    const rounded_box<Dim, Real> ball{{}, scratch_.probes[i].radius * shrink};
+    const vector apart = bodies_.between(a.slot, b.slot);
+    const index before = search_.found.size();
+    if (a.surfel_count > 0) points_with_faces(a, b, apart, is_self, margin);
+    if (b.surfel_count > 0) points_with_faces(b, a, -apart, is_self, margin);
+    if (is_self || search_.found.size() > before ||
+        dot(apart, apart) > squared(a.size + b.size) * number<Real>(0.6))
+      return;
+    const auto holds = [&](const probe_source<Dim, Real>& cell, const vector& point) {
+      return cell.surfel_count > 0 &&
+             faces_of(scratch_, bodies_, cell).height_of(point) < -cell.size / 16;
+    };
+    if (holds(a, apart) || holds(b, -apart))
+      add({.a = a.slot,
+           .b = b.slot,
+           .normal = normalized(outward(a.slot)) - normalized(outward(b.slot)),
+           .is_inverted = true});
+  }
+
+  void points_with_faces(const probe_source<Dim, Real>& a, const probe_source<Dim, Real>& b,
+                         const vector& apart, bool is_self, const cell_margin& margin) {
+    const cell_faces<Dim, Real> faces = faces_of(scratch_, bodies_, a);
+    const vector path = (b.velocity - a.velocity) * step_;
+    const Real skin =
+        b.size * number<Real>(contact_skin) + margin.fall + (is_self ? 0 : taxicab(margin.drop));
+    const auto offer = [&](index k, const vector& lever, const vector& normal, Real radius) {
+      const std::optional<face_meeting<Dim, Real>> met =
+          faces.meet(apart + lever, path, skin + radius);
+      if (!met || (radius <= 0 && dot(met->normal, normal) > number<Real>(-0.15))) return;
+      const probe_source<Dim, Real> source{b.slot, false, k, lever, b.velocity, radius, b.size};
+      const meeting<Dim, Real> at{a.slot, met->normal, met->gap - radius};
+      contact_point<Dim, Real> point =
+          contact_at(source, bodies_, at, apart + lever - at.normal * radius, surface_at(a.slot),
+                     surface_at(b.slot));
+      point.is_self = is_self;
+      add(point);
+    };
+    // A torn cell is no wider than the face that it tore from allows.
+    if (b.surfel_count == 0) offer(0, {}, {}, minimum(b.reach, b.size * number<Real>(0.89)));
+    for (index i = 0; i < b.surfel_count; ++i) {
+      const surfel<Dim, Real>& each = scratch_.surfels[b.first_surfel + i];
+      offer(i, each.point, each.normal, 0);
+    }
+  }
+
+  void ball_with_ball(index i, index j, Real radius_a, Real radius_b, bool is_self,
+                      const cell_margin& margin) {
+    const probe_source<Dim, Real>& a = scratch_.sources[i];
+    probe_source<Dim, Real> b = scratch_.sources[j];
+    if (a.buried) radius_a = a.reach;
+    if (b.buried) radius_b = b.reach;
+    b.lever = {};
+    b.arm = b.arm > 0 ? radius_b : 0;
+    const rounded_box<Dim, Real> ball{{}, radius_a};
     const vector apart = bodies_.between(a.slot, b.slot);
     const Real distance = length(apart);
     const surface_point<Dim, Real> closest =
         distance > number<Real>(tiny)
             ? surface_point<Dim, Real>{{}, apart / distance, distance - ball.radius}
             : nearest(ball, apart);
-    meeting<Dim, Real> at{j, a.slot};
+    meeting<Dim, Real> at{a.slot};
     const auto meets_at = [&](const vector& velocity) {
-      return approach(ball, closest, apart, velocity, scratch_.probes[j].radius * shrink,
-                      margin.fall, at);
+      return approach(ball, closest, apart, velocity, radius_b, margin.fall, at);
     };
     const vector velocity = b.velocity - a.velocity;
     const auto meets_falling = [&] {
@@ -185,8 +272,10 @@ class narrow_phase {
     };
     if (!meets_at(velocity) && !meets_falling()) return;
     contact_point<Dim, Real> point =
-        contact_at(scratch_, at, a.arm > 0 ? apart - at.normal * b.arm : vector{}, answers, asks);
-    if (is_self) point.self_distance = ball.radius + scratch_.probes[j].radius * shrink;
+        contact_at(b, bodies_, at, a.arm > 0 ? apart - at.normal * b.arm : vector{},
+                   surface_at(a.slot), surface_at(b.slot));
+    point.is_self = is_self;
+    if (is_self) point.self_distance = radius_a + radius_b;
     if (is_self && a.arm <= 0) point.friction = 0;  // Between two centres it would be a couple.
     const vector out_of_a = outward(a.slot);
     const vector out_of_b = outward(b.slot);
@@ -205,32 +294,56 @@ class narrow_phase {
     const Real pull = body.pull + (asker.owner.is == slot_owner::kind::cell
                                        ? bodies_.instance(asker.owner.at).pull
                                        : bodies_.rigids[asker.owner.at].pull);
+    const motion<Dim, Real> movement = expected_velocity(body, bodies_, step_);
+    const Real stray = fall_ + pull;
     for (index i = asker.first_probe; i < asker.first_probe + asker.probe_count; ++i) {
       const probe<Dim, Real>& sphere = scratch_.probes[i];
-      if (!overlap(bounds_around(sphere.centre, sphere.radius + sphere.margin), rigid.box))
-        continue;
       const probe_source<Dim, Real>& source = scratch_.sources[i];
-      const vector lever = bodies_.between(body.slot, source.slot) + source.lever;
-      const vector velocity =
-          source.velocity - velocity_at(expected_velocity(body, bodies_, step_), lever);
-      const vector centre = inverse(turn) * lever - body.def.shape.offset;
-      meeting<Dim, Real> at{i, body.slot};
-      if (!approach(body.box(), nearest(body.box(), centre), centre, inverse(turn) * velocity,
-                    sphere.radius, fall_ + pull, at))
+      if (!overlap(bounds_around(sphere.centre, search_radius(sphere, source)), rigid.box))
         continue;
-      at.normal = turn * at.normal;
-      contact_point<Dim, Real> point =
-          contact_at(scratch_, at, lever_to(scratch_, bodies_, at), body.def.surface,
-                     surface_of(bodies_, asker.owner));
-      // Only what is small enough to pass between cells can get behind one.
-      if (body.shape_radius() < 2 * sphere.radius && bodies_.is_cell(source.slot) &&
-          is_behind(outward(source.slot), -at.normal)) {
-        if (at.gap > 0) continue;
-        point.is_inverted = true;
-        point.normal = -normalized(outward(source.slot));
-      }
-      add(point);
+      const vector offset = bodies_.between(body.slot, source.slot);
+      const vector velocity = source.velocity - velocity_at(movement, offset + source.lever);
+      meet_rigid(body, source, sphere.radius, velocity, stray);
+      if (source.surfel_count == 0) continue;
+
+      // A corner or a curve may come to the cell's face between its probes.
+      const cell_faces<Dim, Real> faces = faces_of(scratch_, bodies_, source);
+      const body_shape<Dim, Real>& shape = body.def.shape;
+      const vector centre = inverse(turn) * (offset + source.lever) - shape.offset;
+      const vector core = clamped(centre, -shape.half_extents, shape.half_extents);
+      if (taxicab(centre - core) <= -tiling::least(-absolute(centre - core)))
+        continue;  // It is a face.
+      const vector tip =
+          turn * (core + shape.offset) - offset - faces.surfels[0].normal * shape.radius;
+      const auto met =
+          faces.meet(tip, velocity * -step_, source.size * number<Real>(contact_skin) + stray);
+      if (!met || met->gap < -source.size) continue;
+      const surfel<Dim, Real> ball = faces.probe_at(*met);
+      meet_rigid(body, source_on_face(source, ball), ball.radius, velocity, stray);
     }
+  }
+
+  /// `velocity` is that of the probe over the rigid body.
+  void meet_rigid(const rigid_body<Dim, Real>& body, const probe_source<Dim, Real>& source,
+                  Real radius, const vector& velocity, Real stray) {
+    const rotation<Dim, Real> turn = bodies_.poses[body.slot].value.rotation;
+    const vector centre = inverse(turn) * (bodies_.between(body.slot, source.slot) + source.lever) -
+                          body.def.shape.offset;
+    meeting<Dim, Real> at{body.slot};
+    if (!approach(body.box(), nearest(body.box(), centre), centre, inverse(turn) * velocity, radius,
+                  stray + (source.size - radius) * number<Real>(contact_skin), at))
+      return;
+    at.normal = turn * at.normal;
+    contact_point<Dim, Real> point = contact_at(source, bodies_, at, lever_to(source, bodies_, at),
+                                                body.def.surface, surface_at(source.slot));
+    // Only what is small enough to pass between cells can get behind one.
+    if (body.shape_radius() < 2 * source.size && bodies_.is_cell(source.slot) &&
+        is_behind(outward(source.slot), -at.normal)) {
+      if (at.gap > 0 || source.number > 0) return;
+      point.is_inverted = true;
+      point.normal = -normalized(outward(source.slot));
+    }
+    add(point);
   }
 
   /// Whether a sphere may touch a shape in this step, and on which plane; all in the shape's axes.

@@ -5,6 +5,7 @@
 #include <limits>
 
 #include <jounce/world/collide/context.hpp>
+#include <jounce/world/soft/surface.hpp>
 
 namespace jounce::inline JOUNCE_ISA::detail {
 
@@ -37,17 +38,17 @@ template <int Dim, class Real>
     reach = merged(reach, bounds_around(spheres.centre, spheres.radius + spheres.margin));
     for (index lane = 0; lane < minimum(wide::width, body.sphere_count - first); ++lane) {
       scratch.probes.push_reserved(get_lane<probe<Dim, Real>, Real>(spheres, lane));
-      scratch.sources.push_reserved({body.slot, false, first + lane,
-                                     get_lane<vec<Dim, Real>, Real>(lever, lane),
-                                     get_lane<vec<Dim, Real>, Real>(velocity, lane), radius});
+      scratch.sources.push_reserved(
+          {body.slot, false, first + lane, get_lane<vec<Dim, Real>, Real>(lever, lane),
+           get_lane<vec<Dim, Real>, Real>(velocity, lane), radius, radius});
     }
   }
   box = merged_lanes<Dim, Real>(reach);
   return true;
 }
 
-/// A lattice instance asks with its edge cells, any that strain has laid open, and any too fast for
-/// the cells ahead to stop in time.
+/// A lattice instance asks with the cells at its surface, any that strain has laid open, and any
+/// too fast for the cells ahead to stop in time.
 template <int Dim, class Real>
 [[nodiscard]] bool add_probes(collision_scratch<Dim, Real>& scratch,
                               const lattice_instance<Dim, Real>& soft,
@@ -55,23 +56,75 @@ template <int Dim, class Real>
                               bounds<Dim, Real>& box) {
   bounds<Dim, Real> reach;
   const Real fast = squared(2 * soft.made.spacing * inverse_or_zero(step));
-  const bool turns = soft.cells_turn();
+  const Real turns = soft.cells_turn() ? 1 : 0;
   for (index i = 0; i < soft.cells.size(); ++i) {
     const instance_cell<Dim, Real>& cell = soft.cells[i];
     vec<Dim, Real> velocity = bodies.velocity(soft.slot(i)).linear;
     if (!soft.accelerations.empty()) velocity += soft.accelerations[i].linear * step;
-    const bool hidden = !cell.on_edge && !cell.strained && soft.pull <= 2 * soft.made.spacing;
+    const bool buried = cell.surface.reach <= 0;
+    const bool hidden = buried && !cell.strained && soft.pull <= 2 * soft.made.spacing;
     if ((hidden && dot(velocity, velocity) <= fast) || cell.piece == no_index) continue;
-    const Real radius = soft.radius_of(i);
-    const probe<Dim, Real> sphere{bodies.position(soft.slot(i)), radius,
-                                  margin_of(radius, velocity, fall + soft.pull, step)};
-    if (!scratch.sources.push({soft.slot(i), !cell.on_edge, 0, {}, velocity, turns ? radius : 0}) ||
-        !scratch.probes.push(sphere))
+
+    const index first = scratch.probes.size();
+    const index count = cell.surface.count;
+    if (!scratch.probes.reserve(first + count + 1) || !scratch.sources.reserve(first + count + 1) ||
+        !scratch.surfels.reserve(scratch.surfels.size() + count))
       return false;
-    reach = merged(reach, bounds_around(sphere.centre, radius + sphere.margin));
+    const vec<Dim, Real> centre = bodies.position(soft.slot(i));
+    const Real size = soft.radius_of(i);
+    const Real margin = margin_of(size, velocity, fall + soft.pull, step);
+    const auto add = [&](const vec<Dim, Real>& lever, Real radius) {
+      scratch.sources.push_reserved({soft.slot(i), buried, scratch.probes.size() - first, lever,
+                                     velocity, radius * turns, size, radius});
+      scratch.probes.push_reserved({centre + lever, radius, margin});
+    };
+    if (count == 0) {
+      add({}, ball_radius_of(soft, i));
+    } else {
+      const Real extent = place_surfels(soft, bodies, i, [&](const surfel<Dim, Real>& each) {
+        if (each.radius > 0 || scratch.probes.size() == first)
+          add(each.probe_centre(), each.radius);
+        scratch.surfels.push_reserved(each);
+      });
+      scratch.sources[first].reach = extent;
+      scratch.sources[first].first_surfel = scratch.surfels.size() - count;
+      scratch.sources[first].surfel_count = count;
+    }
+    reach = merged(reach, bounds_around(centre, scratch.sources[first].reach + margin));
   }
   box = reach;
   return true;
+}
+
+/// From a probe's centre, to all that it may meet or find for its cell's faces.
+template <int Dim, class Real>
+JOUNCE_INLINE Real search_radius(const probe<Dim, Real>& sphere,
+                                 const probe_source<Dim, Real>& source) {
+  return sphere.margin + (source.surfel_count > 0
+                              ? maximum(source.reach + taxicab(source.lever), sphere.radius)
+                              : sphere.radius);
+}
+
+/// For the first probe of a cell.
+template <int Dim, class Real>
+JOUNCE_INLINE cell_faces<Dim, Real> faces_of(const collision_scratch<Dim, Real>& scratch,
+                                             const body_manager<Dim, Real>& bodies,
+                                             const probe_source<Dim, Real>& source) {
+  const lattice_instance<Dim, Real>& soft = bodies.instance(bodies.owners[source.slot].at);
+  return {soft,
+          bodies,
+          soft.cell_at(source.slot),
+          {scratch.surfels.data() + source.first_surfel, source.surfel_count},
+          source.reach};
+}
+
+/// The source of a probe that is placed on a face of the cell that `finder` is on.
+template <int Dim, class Real>
+probe_source<Dim, Real> source_on_face(const probe_source<Dim, Real>& finder,
+                                       const surfel<Dim, Real>& ball) {
+  return {finder.slot,         false,           most_surfels<Dim>,
+          ball.probe_centre(), finder.velocity, finder.arm > 0 ? ball.radius : 0,
+          finder.size};
 }
 
 /// Adds a collider's probes to the scratch lists, if they are not there yet. They reach as far as
@@ -115,8 +168,7 @@ template <int Dim, class Real>
   const body_manager<Dim, Real>& bodies = context.bodies;
   buffer<collider<Dim, Real>>& colliders = context.scratch.colliders;
   colliders.clear();
-  context.scratch.probes.clear();
-  context.scratch.sources.clear();
+  context.scratch.forget_probes();
   bool complete =
       colliders.reserve(std::size_t{bodies.soft_bodies.instances.size()} + bodies.rigids.size());
   bodies.soft_bodies.instances.each([&](index at, const lattice_instance<Dim, Real>& soft) {
@@ -179,7 +231,6 @@ bool interpenetrate(const body_manager<Dim, Real>& bodies, const collider<Dim, R
 /// Where a probe meets a surface of the body in `slot`.
 template <int Dim, class Real>
 struct meeting {
-  index probe = 0;
   index slot = ground_slot;
   vec<Dim, Real> normal{};  ///< Out of the surface.
   Real gap = 0;
@@ -187,14 +238,12 @@ struct meeting {
 
 /// `lever_a` runs from the centre of mass in `at.slot` to where it takes the impulse.
 template <int Dim, class Real>
-JOUNCE_INLINE contact_point<Dim, Real> contact_at(const collision_scratch<Dim, Real>& scratch,
+JOUNCE_INLINE contact_point<Dim, Real> contact_at(const probe_source<Dim, Real>& source,
+                                                  const body_store<Dim, Real>& bodies,
                                                   const meeting<Dim, Real>& at,
                                                   const vec<Dim, Real>& lever_a,
                                                   const surface<Dim, Real>& answers,
                                                   const surface<Dim, Real>& asks) {
-  const probe<Dim, Real>& sphere = scratch.probes[at.probe];
-  const probe_source<Dim, Real>& source = scratch.sources[at.probe];
-  const Real rounding = std::numeric_limits<Real>::epsilon() * length(sphere.centre);
   one_way_side side = one_way_side::none;
   if (answers.one_way != vec<Dim, Real>{} || asks.one_way != vec<Dim, Real>{}) {
     const bool open =
@@ -209,8 +258,9 @@ JOUNCE_INLINE contact_point<Dim, Real> contact_at(const collision_scratch<Dim, R
       .lever_a = lever_a,
       .lever_b = source.lever - at.normal * source.arm,
       .gap = at.gap,
-      .radius = sphere.radius,
-      .slop = sphere.radius / 200 + 2 * rounding,
+      .radius = source.size,
+      .slop = source.size / 200 +
+              2 * std::numeric_limits<Real>::epsilon() * length(bodies.position(source.slot)),
       .friction = minimum(answers.friction, asks.friction),
       .restitution = maximum(answers.restitution, asks.restitution),
       .belt = answers.velocity - asks.velocity,
@@ -221,9 +271,8 @@ JOUNCE_INLINE contact_point<Dim, Real> contact_at(const collision_scratch<Dim, R
 
 /// To where the probe takes its impulse: an impulse at one point keeps angular momentum.
 template <int Dim, class Real>
-vec<Dim, Real> lever_to(const collision_scratch<Dim, Real>& scratch,
-                        const body_store<Dim, Real>& bodies, const meeting<Dim, Real>& at) {
-  const probe_source<Dim, Real>& source = scratch.sources[at.probe];
+vec<Dim, Real> lever_to(const probe_source<Dim, Real>& source, const body_store<Dim, Real>& bodies,
+                        const meeting<Dim, Real>& at) {
   return bodies.between(at.slot, source.slot) + source.lever - at.normal * source.arm;
 }
 

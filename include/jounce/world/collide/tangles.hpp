@@ -62,7 +62,7 @@ class untangler {
   /// Inverted, or with a cell well into the other. The host's dynamic bodies are not ours to move.
   [[nodiscard]] bool is_inside(const point& p) const {
     if (p.is_inverted) return true;
-    if (p.gap >= -p.radius / 4 || !bodies_.is_cell(p.b) || p.self_distance > 0) return false;
+    if (p.gap >= -p.radius / 4 || !bodies_.is_cell(p.b) || p.is_self) return false;
     return bodies_.is_own_dynamic(p.a) || bodies_.waking_inverse_mass(p.a) <= 0;
   }
   [[nodiscard]] std::uint64_t key_of(const point& p) const {

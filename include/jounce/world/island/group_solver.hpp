@@ -70,7 +70,7 @@ class group_solver {
       lattice_instance<Dim, Real>& soft = bodies_.instance(at);
       if (soft.steer != nullptr) soft.steer(soft, bodies_.soft_bodies, bodies_, h.length);
     }
-    contacts_.follow_self_contacts(bodies_);
+    contacts_.follow_self_contacts(bodies_, first ? 0 : h.length);
     contacts_.note_approach(bodies_);
     contacts_.warm_start(bodies_, h);
     if constexpr (has_joints) warm_start_attachments(h);

@@ -50,8 +50,7 @@ bool is_disturbed(const collision_context<Dim, Real>& context, Backend& backend,
   const std::uint64_t around = surroundings_of<Dim, Real>(
       context, backend, {&whole, 1}, bounds_around(whole.centre, whole.radius), asker);
   if (std::exchange(sleep.surroundings, around) == around && around != 0) return false;
-  context.scratch.probes.clear();
-  context.scratch.sources.clear();
+  context.scratch.forget_probes();
   const std::uint64_t touched =
       make_probes(context, c, Real(0))
           ? surroundings_of(context, backend, probes_of(context.scratch, c), c.probe_box, asker)

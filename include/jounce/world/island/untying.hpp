@@ -14,7 +14,7 @@ void untie_knots(body_manager<Dim, Real>& bodies, const island_members& members,
                  Real step) {
   if (!members.vehicles.empty()) return;  // A wheel loads cells with no contact.
   for (const index i : members.contacts) {
-    if (solved[i].self_distance > 0 && solved[i].is_reported(bodies))
+    if (solved[i].is_self && solved[i].is_reported(bodies))
       bodies.instance(bodies.owners[solved[i].a].at).knot.was_strained = true;
   }
   soft_scratch<Dim, Real>& scratch = bodies.soft_bodies.scratch;
@@ -25,7 +25,7 @@ void untie_knots(body_manager<Dim, Real>& bodies, const island_members& members,
       continue;
     for (const index i : members.contacts) {
       const contact_point<Dim, Real>& p = solved[i];
-      if (p.self_distance > 0) continue;
+      if (p.is_self) continue;
       if (soft.cell_at(p.a) < soft.cells.size()) scratch.loads[soft.cell_at(p.a)] -= p.total / step;
       if (soft.cell_at(p.b) < soft.cells.size()) scratch.loads[soft.cell_at(p.b)] += p.total / step;
     }

@@ -165,7 +165,12 @@ void transfer(Archive& archive, cell_target<Dim, Real>& x) {
 template <class Archive, int Dim, class Real>
 void transfer(Archive& archive, instance_cell<Dim, Real>& x) {
   archive(x.rest, x.scale, x.mass, x.source, x.piece, x.next, x.previous, x.patches, x.on_edge,
-          x.strained, x.wet, x.group, x.volume_ratio, x.mirrored);
+          x.strained, x.wet, x.group, x.volume_ratio, x.mirrored, x.is_thin, x.surface.first,
+          x.surface.count, x.surface.reach, x.surface.volume);
+}
+template <class Archive, int Dim, class Real>
+void transfer(Archive& archive, surfel<Dim, Real>& x) {
+  archive(x.point, x.normal, x.radius, x.curvature, x.origin, x.is_face);
 }
 template <class Archive, class Real>
 void transfer(Archive& archive, component<Real>& x) {
@@ -181,7 +186,7 @@ void transfer(Archive& archive, cavity<Real>& x) {
 template <class Archive, int Dim, class Real>
 void transfer(Archive& archive, lattice_constants<Dim, Real>& x) {
   archive(x.origin, x.spacing, x.radius, x.gyration, x.cell_volume, x.stiffness_per_modulus,
-          x.cell_count, x.crowd, x.reach, x.id);
+          x.cell_count, x.crowd, x.reach, x.id, x.is_staggered);
 }
 template <class Archive, int Dim, class Real>
 void transfer(Archive& archive, lattice_instance<Dim, Real>& x) {
@@ -192,7 +197,8 @@ void transfer(Archive& archive, lattice_instance<Dim, Real>& x) {
   archive(x.crush, x.accelerations, x.gas.cavities, x.gas.walls, x.def, x.made, x.scan.stretch,
           x.scan.drift, x.damage.break_allowance, x.damage.dropped_joints, x.sleep, x.box,
           x.compacted_at, x.main_component, x.edition, x.gyration, x.last_substep, x.energy_credit,
-          x.knot.time, x.knot.energy, x.knot.was_strained, x.targets);
+          x.knot.time, x.knot.energy, x.knot.was_strained, x.targets, x.surfels, x.surface_reach,
+          x.blade_count);
 }
 
 // Touches, events, and the whole.

@@ -118,6 +118,9 @@ class format_1_reader {
              sum.capped, sum.yields, sum.breaks, sum.limits_stretch, x.edition, x.scan.drift,
              x.damage.break_allowance, x.box, box_holds, x.sleep);
     x.made.gyration = x.gyration;
+    for (index cell = 0; cell < x.cells.size();
+         ++cell)  // It knew no surface, so its cells are balls.
+      x.set_surface(cell, {.reach = x.cells[cell].on_edge ? x.made.radius : 0});
     for (component<Real>& piece : x.components) piece.summary = sum;
   }
 

@@ -33,6 +33,9 @@ bool has_whole_components(lattice_instance<Dim, Real>& soft, index at,
     next_source = cell.source + 1;
     if (!is_point(cell.rest) || !is_within(cell.scale, 10)) return false;
     if (cell.piece != no_index && cell.mass <= 0) return false;
+    if (cell.surface.count > minimum(most_surfels<Dim>, soft.surfels.size()) ||
+        cell.surface.first > soft.surfels.size() - cell.surface.count)
+      return false;
     unlisted += cell.piece != no_index ? 1U : 0U;
   }
   for (index i = 0; i < soft.components.size(); ++i) {
@@ -127,9 +130,6 @@ bool has_local_joints(const lattice_instance<Dim, Real>& soft, buffer<index>& ne
 
 template <int Dim, class Real>
 bool has_whole_cavities(const lattice_instance<Dim, Real>& soft) {
-  for (const instance_cell<Dim, Real>& cell : soft.cells) {
-    if (!is_point(cell.rest)) return false;
-  }
   for (const index cell : soft.gas.walls) {
     if (cell >= soft.range.count) return false;
   }

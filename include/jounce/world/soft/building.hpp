@@ -131,7 +131,9 @@ Real stiffness_per_modulus(const lattice<Dim, Real>& source, joint_type type) {
 template <int Dim, class Real>
 [[nodiscard]] bool lay_cells(lattice_instance<Dim, Real>& soft, const lattice<Dim, Real>& source,
                              body_store<Dim, Real>& bodies) {
-  if (!soft.cells.resize(soft.range.count) || !soft.components.push({})) return false;
+  if (!soft.cells.resize(soft.range.count) || !soft.components.push({}) ||
+      !soft.surfels.append(data_of(source).surfels.view()))
+    return false;
   const pose<Dim, Real> frame{soft.def.position, renormalized(soft.def.rotation)};
   const vec<Dim, Real> origin = bodies.nearest_origin(frame * source.origin());
   const pose<Dim, Real> local{frame.position - origin + frame.rotation * source.origin(),
@@ -142,9 +144,11 @@ template <int Dim, class Real>
     soft.cells[i] = {.rest = cell.position,
                      .source = i,
                      .on_edge = cell.on_edge,
+                     .is_thin = cell.is_thin,
                      .group = cell.group,
                      .volume_ratio = cell.volume_ratio};
     soft.move_cell(i, 0);
+    soft.set_surface(i, data_of(source).surfaces[i]);
     soft.set_mass(i, density > 0 ? soft.mass_at(density, i) : cell.mass, bodies);
     bodies.origins[soft.slot(i)].value = origin;
     bodies.poses[soft.slot(i)].value = {local * cell.position, local.rotation};
@@ -241,7 +245,8 @@ result<soft_body_id> add_soft_body(soft_body_set<Dim, Real>& set, body_store<Dim
                .stiffness_per_modulus =
                    stiffness_per_modulus(source, m.type) * unit * unit / unit_volume,
                .cell_count = count,
-               .reach = source.reach()},
+               .reach = source.reach(),
+               .is_staggered = source.grid() == grid::hexagon},
       .gyration = source.cell_gyration(),
   };
   soft.range.first = first;

@@ -49,7 +49,8 @@ template <int Dim, class Real>
     instance_cell<Dim, Real> cell = from.cells[at];
     cell.next = cell.piece == no_index ? no_index : renumbered(cell.next);
     cell.previous = cell.piece == no_index ? no_index : renumbered(cell.previous);
-    complete = to.cells.push(cell) &&
+    cell.surface.first = to.surfels.size();
+    complete = to.cells.push(cell) && to.surfels.append(from.surfels_of(at)) &&
                (from.accelerations.empty() || to.accelerations.push(from.accelerations[at]));
   }
   for (index id = 0; complete && id < from.joints.links.size(); ++id) {
@@ -87,6 +88,8 @@ template <int Dim, class Real>
                                             .dropped_joints = soft.damage.dropped_joints},
                                  .def = soft.def,
                                  .made = soft.made,
+                                 .surface_reach = soft.surface_reach,
+                                 .blade_count = soft.blade_count,
                                  .compacted_at = soft.living_cells,
                                  .main_component = soft.main_component,
                                  .edition = soft.edition + 1,

@@ -54,43 +54,126 @@ status validate(const blade<Dim, Real>& edge) {
        {is_direction(edge.normal), "a cut needs distinct points, or a normal that is not zero"}});
 }
 
-/// A way to deal damage says which boxes it `meets`. It can `choose` items at a cell, and `harm`
-/// each, which severs at most `joints_each`. This one severs each joint whose line of centres
-/// passes through a blade.
+/// Calls `visit(cell)` for the living cells of one piece of an instance, or with no_index of all.
+template <int Dim, class Real, class Visit>
+void each_cell_in(const lattice_instance<Dim, Real>& soft, index piece, Visit visit) {
+  for (index cell = 0; cell < soft.cells.size(); ++cell) {
+    const index own = soft.cells[cell].piece;
+    if (own != no_index && (piece == no_index || own == piece)) visit(cell);
+  }
+}
+
+/// A way to deal damage says which boxes it `meets`, and can be dealt to a target. That gives how
+/// many items it harmed. This one severs each joint whose line of centres passes through a blade,
+/// and leaves a flat face on both sides.
 template <int Dim, class Real>
 struct cut {
-  static constexpr index joints_each = 1;
   blade<Dim, Real> edge;
+  const world_settings<Dim, Real>& settings;
 
   [[nodiscard]] bool meets(const bounds<Dim, Real>& box) const { return edge.meets(box); }
 
-  template <class Add>
-  void choose(const lattice_instance<Dim, Real>& soft, const body_store<Dim, Real>& bodies,
-              index cell, Add add) const {
-    // The offset sends a whole row of cells that lies on the blade to one side.
-    const auto height = [&](index at) {
-      return dot(bodies.position(soft.slot(at)) - edge.corners[0], edge.normal) -
-             soft.made.spacing / 500;
-    };
-    const Real above = height(cell);
+  result<std::uint32_t> deal(soft_body_set<Dim, Real>& set, body_store<Dim, Real>& bodies,
+                             event_queues<Dim, Real>& events, soft_body_entry target) const {
+    lattice_instance<Dim, Real>& soft = set.instances[target.instance];
+    buffer<index>& joints = set.scratch.chosen;
+    buffer<cut_face<Dim, Real>>& faces = set.scratch.cut_faces;
+    joints.clear();
+    faces.clear();
+    bool complete = true;
+    each_cell_in(soft, target.piece, [&](index cell) {
+      each_crossed_joint(soft, bodies, cell,
+                         [&](index joint) { complete = complete && joints.push(joint); });
+    });
+    if (complete && joints.empty()) return 0U;
+
+    buffer<soft_body_id>& parents = set.scratch.parents;  // By piece: its handle, if it is cut.
+    complete = complete && parents.assign(soft.components.size(), {});
+    for (index i = 0; complete && i < joints.size(); ++i) {
+      const index piece = soft.cells[soft.cell_at(soft.joints.links[joints[i]].a)].piece;
+      parents[piece] = soft.components[piece].id;
+    }
+    each_cell_in(soft, target.piece, [&](index cell) {
+      if (complete && parents[soft.cells[cell].piece] && is_passed(soft, bodies, cell))
+        complete = faces.push(face_at(soft, bodies, cell));
+    });
+    tear<Dim, Real> damage(set, bodies, events, target.instance, {faces.data(), faces.size()});
+    buffer<index>& pieces = set.scratch.pieces;
+    if (!complete || !damage.reserve(joints.size()) || !pieces.reserve(joints.size() + 1))
+      return no_memory;
+    for (const index joint : joints) damage.sever(joint);
+
+    damage.finish();
+    for (index whole = 0; whole < parents.size(); ++whole) {
+      pieces.clear();
+      pieces.push_reserved(whole);
+      for (index piece = parents.size(); parents[whole] && piece < soft.components.size();
+           ++piece) {
+        if (soft.components[piece].parent == parents[whole]) pieces.push_reserved(piece);
+      }
+      if (pieces.size() > 1) share_mass(soft, bodies, settings, pieces.view());
+    }
+    return joints.size();
+  }
+
+ private:
+  /// The offset sends a whole row of cells that lies on the blade to one side.
+  Real height_of(const lattice_instance<Dim, Real>& soft, const body_store<Dim, Real>& bodies,
+                 index cell) const {
+    return dot(bodies.position(soft.slot(cell)) - edge.corners[0], edge.normal) -
+           soft.made.spacing / 500;
+  }
+
+  /// Whether the line from a cell to another passes through the blade.
+  bool parts(const lattice_instance<Dim, Real>& soft, const body_store<Dim, Real>& bodies,
+             index cell, index other) const {
+    const Real from = height_of(soft, bodies, cell);
+    const Real to = other == no_index ? from : height_of(soft, bodies, other);
+    return (from > 0) != (to > 0) &&
+           edge.holds(bodies.position(soft.slot(cell)) +
+                      bodies.between(soft.slot(cell), soft.slot(other)) * (from / (from - to)));
+  }
+
+  template <class Visit>
+  void each_crossed_joint(const lattice_instance<Dim, Real>& soft,
+                          const body_store<Dim, Real>& bodies, index cell, Visit visit) const {
+    const Real above = height_of(soft, bodies, cell);
     if (above <= 0) return;
     // From afar, long joints are left to go when the paths that they span are cut.
     for (const bond& each :
          above > 8 * soft.radius_of(cell) ? soft.neighbours(cell) : soft.bonds[cell]) {
-      if (each.cell == no_index || height(each.cell) > 0) continue;
-      const vec<Dim, Real> across = bodies.between(soft.slot(cell), soft.slot(each.cell));
-      if (edge.holds(bodies.position(soft.slot(cell)) +
-                     across * (above / (above - height(each.cell)))))
-        add(each.joint);
+      if (parts(soft, bodies, cell, each.cell)) visit(each.joint);
     }
   }
-  static void harm(tear<Dim, Real>& damage, index joint) { damage.sever(joint); }
+
+  /// Whether the blade parts a cell from a neighbour, or passes through its hull.
+  bool is_passed(const lattice_instance<Dim, Real>& soft, const body_store<Dim, Real>& bodies,
+                 index cell) const {
+    const Real height = height_of(soft, bodies, cell);
+    if (absolute(height) > 8 * soft.radius_of(cell)) return false;
+    for (const bond& each : soft.neighbours(cell)) {
+      if (parts(soft, bodies, cell, each.cell)) return true;
+    }
+    return soft.cells[cell].surface.count > 0 &&
+           absolute(height) < soft.cells[cell].surface.reach * soft.growth_of(cell) &&
+           edge.holds(bodies.position(soft.slot(cell)) - edge.normal * height);
+  }
+
+  /// A plane n . x = d of the world is (F^T n) . x = d at rest.
+  cut_face<Dim, Real> face_at(const lattice_instance<Dim, Real>& soft,
+                              const body_store<Dim, Real>& bodies, index cell) const {
+    const Real height = height_of(soft, bodies, cell);
+    const linear_map<Dim, Real> map = deformation_at(soft, bodies, cell);
+    vec<Dim, Real> normal;
+    for (int axis = 0; axis < Dim; ++axis)
+      normal[axis] = dot(map[axis], height > 0 ? -edge.normal : edge.normal);
+    return {cell, normalized(normal), absolute(height) * inverse_or_zero(length(normal))};
+  }
 };
 
 /// Removes the cells whose centres are in a ball.
 template <int Dim, class Real>
 struct hole_punch {
-  static constexpr index joints_each = Dim == 2 ? 6 : 12;
   vec<Dim, Real> centre;
   Real radius;
 
@@ -98,35 +181,23 @@ struct hole_punch {
     return overlap(bounds_around(centre, radius), box);
   }
 
-  template <class Add>
-  void choose(const lattice_instance<Dim, Real>& soft, const body_store<Dim, Real>& bodies,
-              index cell, Add add) const {
-    const vec<Dim, Real> offset = bodies.position(soft.slot(cell)) - centre;
-    if (dot(offset, offset) <= radius * radius) add(cell);
+  result<std::uint32_t> deal(soft_body_set<Dim, Real>& set, body_store<Dim, Real>& bodies,
+                             event_queues<Dim, Real>& events, soft_body_entry target) const {
+    const lattice_instance<Dim, Real>& soft = set.instances[target.instance];
+    buffer<index>& cells = set.scratch.chosen;
+    cells.clear();
+    bool complete = true;
+    each_cell_in(soft, target.piece, [&](index cell) {
+      const vec<Dim, Real> offset = bodies.position(soft.slot(cell)) - centre;
+      complete = complete && (dot(offset, offset) > radius * radius || cells.push(cell));
+    });
+    if (complete && cells.empty()) return 0U;
+    tear<Dim, Real> damage(set, bodies, events, target.instance);
+    if (!complete || !damage.reserve(cells.size() * 6 * (Dim - 1))) return no_memory;
+    for (const index cell : cells) damage.remove_cell(cell);
+    damage.finish();
+    return cells.size();
   }
-  static void harm(tear<Dim, Real>& damage, index cell) { damage.remove_cell(cell); }
 };
-
-/// To one piece of an instance, or with no_index to all. Gives how many items it harmed.
-template <int Dim, class Real, class Tool>
-result<std::uint32_t> deal_damage(soft_body_set<Dim, Real>& set, body_store<Dim, Real>& bodies,
-                                  event_queues<Dim, Real>& events, soft_body_entry target,
-                                  const Tool& tool) {
-  const lattice_instance<Dim, Real>& soft = set.instances[target.instance];
-  buffer<index>& chosen = set.scratch.chosen;
-  chosen.clear();
-  bool complete = true;
-  for (index cell = 0; cell < soft.cells.size(); ++cell) {
-    const index piece = soft.cells[cell].piece;
-    if (piece == no_index || (target.piece != no_index && piece != target.piece)) continue;
-    tool.choose(soft, bodies, cell, [&](index item) { complete = complete && chosen.push(item); });
-  }
-  if (complete && chosen.empty()) return 0U;
-  tear<Dim, Real> damage(set, bodies, events, target.instance);
-  if (!complete || !damage.reserve(chosen.size() * Tool::joints_each)) return no_memory;
-  for (const index item : chosen) Tool::harm(damage, item);
-  damage.finish();
-  return chosen.size();
-}
 
 }  // namespace jounce::inline JOUNCE_ISA::detail

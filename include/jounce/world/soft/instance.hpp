@@ -8,6 +8,7 @@
 
 #include <jounce/core/pool.hpp>
 #include <jounce/core/table.hpp>
+#include <jounce/lattice/surfel.hpp>
 #include <jounce/solver/cells.hpp>
 #include <jounce/solver/crush.hpp>
 #include <jounce/solver/joint_set.hpp>
@@ -28,11 +29,13 @@ struct instance_cell {
   std::uint8_t patches = 0;     ///< How many patches hold it.
   bool on_edge = false;         ///< It was made there, or has lost a neighbour.
   bool strained = false;
-  bool mirrored = false;    ///< `rest` is reflected.
+  bool mirrored = false;  ///< `rest` is reflected.
+  bool is_thin = false;
   std::uint8_t wet = 0;     ///< A bit for each neighbour with gas to the left of the way there.
   std::uint8_t traced = 0;  ///< Likewise, while faces are being traced.
   std::uint16_t group = 0;  ///< As in lattice_cell.
   Real volume_ratio = 1;
+  cell_surface<Real> surface{};
 };
 
 /// In a mirror across the x axis.
@@ -123,7 +126,8 @@ struct lattice_constants {
   index cell_count = 0;
   index crowd = 0;  ///< The most joints on one cell.
   int reach = 1;
-  soft_body_id id{};  ///< The handle that it was made with.
+  soft_body_id id{};         ///< The handle that it was made with.
+  bool is_staggered = true;  ///< Its grid is hexagon or close-packed.
 };
 
 /// See scan_strain.
@@ -165,6 +169,8 @@ struct lattice_instance {
   buffer<material<Real>> materials{memory};
   joint_set<Dim, Real> joints{};
   table<bond> bonds{memory};
+  buffer<surfel<Dim, Real>> surfels{
+      memory};  ///< A cell whose surface changes gets new ones, at the end.
   crush_guard<Dim, Real> crush{memory};
   table<index> simplices{memory};        ///< By cell: those of `crush` that have a corner there.
   buffer<index> material_users{memory};  ///< By material: how many whole joints have it.
@@ -183,8 +189,10 @@ struct lattice_instance {
   strain_scan<Real> scan{};
   knot_watch<Real> knot{};
   sleep_state<Real> sleep{};
-  bounds<Dim, Real> box{};  ///< Holds its cells.
+  bounds<Dim, Real> box{};  ///< Holds its surface.
   index living_cells = 0;
+  Real surface_reach = 0;  ///< The greatest of its cells', and at least their radius.
+  index blade_count = 0;
   index compacted_at = no_index;  ///< How many were living when it was last compacted.
   index main_component = 0;       ///< The largest, which the origin in the body store follows.
   std::uint32_t edition = 0;      ///< Counts changes to its joints.
@@ -216,8 +224,16 @@ struct lattice_instance {
   [[nodiscard]] Real mass_at(Real density, index cell) const {
     return maximum(density * made.cell_volume * cells[cell].volume_ratio, Real(limits::lightest));
   }
-  [[nodiscard]] Real radius_of(index cell) const {
-    return made.radius * dot(cells[cell].scale, splat<Dim>(Real(1) / Dim));
+  [[nodiscard]] Real growth_of(index cell) const {
+    return dot(cells[cell].scale, splat<Dim>(Real(1) / Dim));
+  }
+  [[nodiscard]] Real radius_of(index cell) const { return made.radius * growth_of(cell); }
+  [[nodiscard]] std::span<const surfel<Dim, Real>> surfels_of(index cell) const {
+    return {surfels.data() + cells[cell].surface.first, cells[cell].surface.count};
+  }
+  void set_surface(index cell, const cell_surface<Real>& to) {
+    cells[cell].surface = to;
+    surface_reach = maximum(surface_reach, maximum(to.reach, made.radius));
   }
 
   /// Springs between centres would leave cells free to spin, and the body would roll on them like
@@ -292,7 +308,7 @@ struct lattice_instance {
     }
     const vec<Dim, Real> origin = bodies.origins[range.first].value;
     box = inflated<Dim, Real>({origin + centres.lower, origin + centres.upper},
-                              made.radius * summary.growth);
+                              surface_reach * summary.growth);
   }
 
   /// Each cell keeps its angular momentum.
@@ -375,6 +391,15 @@ struct overload {
   index joint = 0;
 };
 
+/// Where a blade passed a cell, in the cell's axes at rest.
+template <int Dim, class Real>
+struct cut_face {
+  index cell = 0;
+  vec<Dim, Real> normal{};
+  Real depth = 0;
+  cell_surface<Real> surface{};  ///< The cell's new one.
+};
+
 /// Working memory for edits and damage.
 template <int Dim, class Real>
 struct soft_scratch {
@@ -389,6 +414,9 @@ struct soft_scratch {
   buffer<vec<Dim, Real>> loads{memory};  ///< By cell.
   buffer<cell_target<Dim, Real>> targets{memory};
   buffer<overload<Real>> overloads{memory};
+  buffer<cut_face<Dim, Real>> cut_faces{memory};
+  buffer<soft_body_id> parents{memory};
+  buffer<index> pieces{memory};
 };
 
 template <int Dim, class Real>

@@ -21,6 +21,11 @@ void mirror_piece(lattice_instance<Dim, Real>& soft, body_store<Dim, Real>& bodi
   soft.each_cell(piece, [&](index cell) {
     soft.cells[cell].rest = reflected(soft.cells[cell].rest);
     soft.cells[cell].mirrored = !soft.cells[cell].mirrored;
+    for (index i = 0; i < soft.cells[cell].surface.count; ++i) {
+      surfel<Dim, Real>& each = soft.surfels[soft.cells[cell].surface.first + i];
+      each.point = reflected(each.point);
+      each.normal = reflected(each.normal);
+    }
     pose<Dim, Real>& where = bodies.poses[soft.slot(cell)].value;
     where = {c.centre + flip(where.position - c.centre),
              rotation<Dim, Real>::by(flip_axis(angle_of(where.rotation * inverse(turn)))) * turn};

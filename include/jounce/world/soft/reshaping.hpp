@@ -142,7 +142,7 @@ status change_scale(lattice_instance<Dim, Real>& soft, index piece,
   rest_simplices(soft, piece);
   measure_growth(soft, piece);
   soft.box = inflated(
-      soft.box, soft.made.radius *
+      soft.box, soft.surface_reach *
                     maximum(soft.components[piece].summary.growth - soft.summary.growth, Real(0)));
   soft.sum_components();
   soft.scan.stretch = 0;

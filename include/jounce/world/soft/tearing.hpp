@@ -4,6 +4,7 @@
 
 #include <jounce/world/events.hpp>
 #include <jounce/world/soft/building.hpp>
+#include <jounce/world/soft/resurfacing.hpp>
 
 namespace jounce::inline JOUNCE_ISA::detail {
 
@@ -33,21 +34,26 @@ template <int Dim, class Real>
 class tear {
  public:
   tear(soft_body_set<Dim, Real>& set, body_store<Dim, Real>& bodies,
-       event_queues<Dim, Real>& events, index at)
+       event_queues<Dim, Real>& events, index at, std::span<cut_face<Dim, Real>> cuts = {})
       : set_(set),
         bodies_(bodies),
         events_(events),
         at_(at),
         soft_(set.instances[at]),
-        first_new_component_(soft_.components.size()) {}
+        first_new_component_(soft_.components.size()),
+        cuts_(cuts) {}
 
   /// Makes room to sever this many joints. Without it, call nothing else.
   [[nodiscard]] bool reserve(index joint_count) {
     const std::size_t splits = minimum(joint_count, soft_.range.count);
     set_.scratch.exposed.clear();
+    const std::size_t resurfaced = minimum(2 * joint_count, soft_.range.count) + cuts_.size();
     return set_.scratch.marks.resize(maximum(set_.scratch.marks.size(), soft_.range.count)) &&
            set_.scratch.flood.resize(maximum(set_.scratch.flood.size(), soft_.range.count)) &&
            set_.scratch.exposed.reserve(std::size_t{2} * joint_count) &&
+           (soft_.surfels.empty() && cuts_.empty()
+                ? true
+                : soft_.surfels.reserve(soft_.surfels.size() + resurfaced * most_surfels<Dim>)) &&
            soft_.components.reserve(soft_.components.size() + splits) &&
            set_.handles.reserve(static_cast<index>(splits));
   }
@@ -81,6 +87,7 @@ class tear {
         if (soft_.made.reach > 2 && each.cell != no_index) drop_bridges(each.cell);
       }
     }
+    resurface_cells();
     name_components();
     note_topology_change(soft_);
   }
@@ -162,6 +169,26 @@ class tear {
     }
   }
 
+  /// Cells that a blade has passed read each other's old surfels, so all change at once.
+  void resurface_cells() {
+    const std::uint64_t done = ++set_.scratch.last_mark;
+    for (cut_face<Dim, Real>& cut : cuts_) cut.surface = resurface(soft_, cut);
+    for (const cut_face<Dim, Real>& cut : cuts_) {
+      soft_.set_surface(cut.cell, cut.surface);
+      set_.scratch.marks[cut.cell] = done;
+    }
+    soft_.blade_count += cuts_.empty() ? 0U : 1U;
+    for (const index cell : set_.scratch.exposed) {
+      if (std::exchange(set_.scratch.marks[cell], done) == done ||
+          soft_.cells[cell].piece == no_index)
+        continue;
+      cell_surface<Real> surface;
+      if (soft_.cells[cell].surface.count > 0) surface = resurface(soft_, {cell});
+      soft_.set_surface(
+          cell, surface.count > 0 ? surface : cell_surface<Real>{.reach = soft_.made.radius});
+    }
+  }
+
   /// Of the components that came from one soft body the largest takes its handle, and the rest get
   /// new ones.
   void name_components() {
@@ -190,6 +217,7 @@ class tear {
   index at_;
   lattice_instance<Dim, Real>& soft_;
   index first_new_component_;
+  std::span<cut_face<Dim, Real>> cuts_;  ///< The cells that a blade has passed.
 };
 
 /// Removes one soft body, with no events.

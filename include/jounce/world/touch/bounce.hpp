@@ -52,7 +52,7 @@ template <int Dim, class Real>
   for (index i = 0; i < solved.size(); ++i) {
     const contact_point<Dim, Real>& p = solved[i];
     const bool bounces = p.restitution > 0 && bodies.is_cell(p.b) && bodies.inverse_mass(p.a) <= 0;
-    if (!(bounces || p.reports || p.side != one_way_side::none) || p.self_distance > 0) continue;
+    if (!(bounces || p.reports || p.side != one_way_side::none) || p.is_self) continue;
     touching_pair<Dim, Real>* const pair = touches.pair_of(p, bodies);
     if (pair == nullptr) return false;
     const Real push = dot(p.total, p.normal);

@@ -38,10 +38,18 @@ void each_sensed(const body_manager<Dim, Real>& bodies, const rigid_body<Dim, Re
   }
   const lattice_instance<Dim, Real>& soft = bodies.instance(bodies.owners[slot].at);
   for (const component<Real>& piece : soft.components) {
+    const auto meets = [&](index cell) {
+      const index at = soft.slot(cell);
+      if (!has_met(bodies, sensor, at, bodies.position(at), bounding_radius_of(soft, cell)))
+        return false;
+      bool met = false;
+      each_ball_of(soft, bodies, cell, [&](const vec<Dim, Real>& centre, Real radius) {
+        met = met || has_met(bodies, sensor, at, centre, radius);
+      });
+      return met;
+    };
     index cell = piece.first;
-    while (cell != no_index && !has_met(bodies, sensor, soft.slot(cell),
-                                        bodies.position(soft.slot(cell)), soft.radius_of(cell)))
-      cell = soft.cells[cell].next;
+    while (cell != no_index && !meets(cell)) cell = soft.cells[cell].next;
     if (cell != no_index) visit(soft.slot(cell));
   }
 }

@@ -25,17 +25,18 @@ void each_tyre_contact(const body_manager<Dim, Real>& bodies,
 
   for (index i = soft.first_probe; i < soft.first_probe + soft.probe_count; ++i) {
     const probe<Dim, Real>& cell = scratch.probes[i];
-    const vector from_hub = bodies.between(now.slot, scratch.sources[i].slot) - hub;
+    const probe_source<Dim, Real>& source = scratch.sources[i];
+    const vector from_hub = bodies.between(now.slot, source.slot) + source.lever - hub;
     const vector flat = -cross(now.axle, cross(now.axle, from_hub));
     const vector outward =
         from_hub - normalized(flat) * minimum(length(flat), w.def.radius - shoulder);
-    const meeting<Dim, Real> at{i, holder, normalized(outward),
+    const meeting<Dim, Real> at{holder, normalized(outward),
                                 length(outward) - shoulder - cell.radius};
     if (at.gap > cell.margin + length(now.path) || !is_unit(at.normal)) continue;
     const vector tread = from_hub - at.normal * cell.radius;
     const surface<Dim, Real> rubber{.friction = w.def.tyre.grip,
                                     .velocity = cross(now.axle * w.state.spin, tread)};
-    visit(contact_at(scratch, at, patch != nullptr ? vector{} : lever_to(scratch, bodies, at),
+    visit(contact_at(source, bodies, at, patch != nullptr ? vector{} : lever_to(source, bodies, at),
                      rubber, surface_of(bodies, soft.owner)));
   }
 }

@@ -1,0 +1,199 @@
+/// \file
+/// Where the surface of a lattice instance is now. Each cell's surfels follow the deformation that
+/// its neighbours show, as the skin does. Points here are measured from the cell's centre, in
+/// world axes. Derivation: docs/math/surface.md.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <span>
+
+#include <jounce/lattice/boundary.hpp>
+#include <jounce/math/linear_map.hpp>
+#include <jounce/world/soft/cluster.hpp>
+
+namespace jounce::inline JOUNCE_ISA::detail {
+
+/// It stays near the cell's own rotation. Otherwise a load that twisted the cell would never find
+/// the surface giving way, and would spin it for ever.
+template <int Dim, class Real>
+linear_map<Dim, Real> deformation_at(const lattice_instance<Dim, Real>& soft,
+                                     const body_store<Dim, Real>& bodies, index cell) {
+  const instance_cell<Dim, Real>& own = soft.cells[cell];
+  const pose<Dim, Real>& here = bodies.poses[soft.slot(cell)].value;
+  const rotation<Dim, Real> turn =
+      soft.cells_turn() ? here.rotation : cell_pose(soft, bodies, cell, Real(0)).rotation;
+  deformation_fit<Dim, Real> fit(linear_map<Dim, Real>::of(turn, own.scale));
+  const Real per_spacing = 1 / soft.made.spacing;
+  for (const bond& each : soft.neighbours(cell)) {
+    if (each.cell != no_index)
+      fit.add((soft.cells[each.cell].rest - own.rest) * per_spacing,
+              (bodies.poses[soft.slot(each.cell)].value.position - here.position) * per_spacing);
+  }
+  return fit.best(fitting_slack<Real>(own.is_thin), number<Real>(0.8) * tiling::least(own.scale));
+}
+
+/// Calls `take(surfel)` for each of a cell's, as it is now, and gives their reach.
+template <int Dim, class Real, class Take>
+JOUNCE_INLINE Real place_surfels(const lattice_instance<Dim, Real>& soft,
+                                 const body_store<Dim, Real>& bodies, index cell, Take take) {
+  const linear_map<Dim, Real> map = deformation_at(soft, bodies, cell);
+  const linear_map<Dim, Real> cofactors = map.cofactors();
+  for (surfel<Dim, Real> each : soft.surfels_of(cell)) {
+    const vec<Dim, Real> area = cofactors * each.normal;
+    const Real per_area = inverse_or_zero(length(area));
+    each.point = map * each.point;
+    each.normal = area * per_area;
+    each.radius *= dot(cofactors[0], map[0]) * per_area;
+    each.curvature /= soft.growth_of(cell);
+    take(each);
+  }
+  const Real stretch =
+      maximum(maximum(dot(map[0], map[0]), dot(map[1], map[1])), dot(map[Dim - 1], map[Dim - 1]));
+  return soft.cells[cell].surface.reach * square_root(stretch);
+}
+
+/// Of a cell with no surfels. One that is buried must stay so when the body is squeezed.
+template <int Dim, class Real>
+Real ball_radius_of(const lattice_instance<Dim, Real>& soft, index cell) {
+  return soft.radius_of(cell) *
+         (soft.cells[cell].surface.reach > 0 || soft.surfels.empty() ? Real(1) : number<Real>(0.6));
+}
+
+/// Holds a cell's surface, however it is deformed.
+template <int Dim, class Real>
+Real bounding_radius_of(const lattice_instance<Dim, Real>& soft, index cell) {
+  const vec<Dim, Real>& scale = soft.cells[cell].scale;
+  return maximum(soft.cells[cell].surface.reach * number<Real>(1.8), soft.made.radius) *
+         -tiling::least(-scale);
+}
+
+/// Calls `visit(centre, radius)` for each ball that stands for a cell, in the world's coordinates.
+template <int Dim, class Real, class Visit>
+void each_ball_of(const lattice_instance<Dim, Real>& soft, const body_store<Dim, Real>& bodies,
+                  index cell, Visit visit) {
+  const vec<Dim, Real> centre = bodies.position(soft.slot(cell));
+  if (soft.cells[cell].surface.count == 0) return visit(centre, ball_radius_of(soft, cell));
+  place_surfels(soft, bodies, cell, [&](const surfel<Dim, Real>& each) {
+    if (each.radius > 0) visit(centre + each.probe_centre(), each.radius);
+  });
+}
+
+/// Away from a cell's inner neighbours. Zero if it has none: a thin part has two outsides.
+template <int Dim, class Real>
+vec<Dim, Real> outward_at(const lattice_instance<Dim, Real>& soft,
+                          const body_store<Dim, Real>& bodies, index slot) {
+  const index cell = soft.cell_at(slot);
+  if (!soft.cells[cell].on_edge) return {};
+  vec<Dim, Real> sum;
+  for (const bond& each : soft.neighbours(cell)) {
+    if (each.cell != no_index && !soft.cells[each.cell].on_edge)
+      sum += bodies.poses[slot].value.position - bodies.poses[soft.slot(each.cell)].value.position;
+  }
+  return sum;
+}
+
+/// Whether something in the unit `direction` from a cell is under its surface.
+template <int Dim, class Real>
+bool is_behind(const vec<Dim, Real>& outward, const vec<Dim, Real>& direction) {
+  const Real height = dot(outward, direction);
+  return height < 0 && 16 * height * height > dot(outward, outward);
+}
+
+/// Where a moving point comes to a face.
+template <int Dim, class Real>
+struct face_meeting {
+  vec<Dim, Real> point{};
+  vec<Dim, Real> normal{};
+  Real gap = 0;  ///< From the point's start to the face's plane there.
+};
+
+/// One cell's surfels, as they have been placed.
+template <int Dim, class Real>
+struct cell_faces {
+  using vector = vec<Dim, Real>;
+
+  const lattice_instance<Dim, Real>& soft;
+  const body_store<Dim, Real>& bodies;
+  index cell;
+  std::span<const surfel<Dim, Real>> surfels;
+  Real reach;
+
+  /// Of a point over the hull: below 0 inside.
+  [[nodiscard]] Real height_of(const vector& at) const {
+    Real height = -never<Real>;
+    for (const surfel<Dim, Real>& each : surfels) {
+      if (each.is_face) height = maximum(height, each.height_of(at));
+    }
+    return height;
+  }
+
+  /// Whether a point of a face is this cell's and not a neighbour's. They overlap a little.
+  [[nodiscard]] bool owns(const vector& at) const {
+    if (dot(at, at) > squared(reach + soft.made.spacing / 4)) return false;
+    const vector& centre = bodies.poses[soft.slot(cell)].value.position;
+    for (const bond& each : soft.neighbours(cell)) {
+      if (each.cell == no_index || soft.cells[each.cell].surface.count == 0) continue;
+      const vector way = bodies.poses[soft.slot(each.cell)].value.position - centre;
+      if (dot(at, way) > number<Real>(0.6) * dot(way, way)) return false;
+    }
+    return true;
+  }
+
+  /// For a point that goes along `path`, if it comes within `skin` of the hull. Of the faces that
+  /// it starts outside, it meets the one that it sinks into least: one that it only slides along
+  /// beats the next one round a corner.
+  [[nodiscard]] JOUNCE_INLINE std::optional<face_meeting<Dim, Real>> meet(const vector& from,
+                                                                          const vector& path,
+                                                                          Real skin) const {
+    const Real outside = surfels.size() == 1
+                             ? -never<Real>
+                             : minimum(height_of(from), Real(0)) - soft.made.spacing / 16;
+    const surfel<Dim, Real>* best = surfels.data();
+    Real start = 0;
+    Real lowest = -never<Real>;
+    for (const surfel<Dim, Real>& each : surfels) {
+      if (!each.is_face) break;
+      const Real height = each.height_of(from);
+      const Real least = height + minimum(dot(path, each.normal), Real(0));
+      if (least > skin) return std::nullopt;
+      if (height < outside || least <= lowest) continue;
+      best = &each;
+      start = height;
+      lowest = least;
+    }
+    const vector arrival = start > 0 && lowest < start
+                               ? from + path * minimum(start / (start - lowest), Real(1))
+                               : from;
+    const vector normal = best->normal_under(arrival);
+    const vector foot = arrival - normal * best->height_of(arrival);
+    if (!owns(foot)) return std::nullopt;
+    return face_meeting<Dim, Real>{foot, normal, dot(from - foot, normal)};
+  }
+
+  /// A probe inside the hull, against a point that has been met. It reaches past the point if that
+  /// is under the surface.
+  [[nodiscard]] surfel<Dim, Real> probe_at(const face_meeting<Dim, Real>& met) const {
+    const Real radius = minimum(soft.radius_of(cell) / 4, surfels[0].radius);
+    surfel<Dim, Real> made{met.point, met.normal, radius - minimum(met.gap, Real(0))};
+    for (const surfel<Dim, Real>& each : surfels) {
+      if (each.is_face && dot(each.normal, met.normal) < number<Real>(0.9))
+        made.point -= each.normal * maximum(each.height_of(made.probe_centre()) + radius, Real(0));
+    }
+    return made;
+  }
+};
+
+/// Calls `visit(cell_faces)`, if the cell has any.
+template <int Dim, class Real, class Visit>
+void with_faces_of(const lattice_instance<Dim, Real>& soft, const body_store<Dim, Real>& bodies,
+                   index cell, Visit visit) {
+  if (soft.cells[cell].surface.count == 0) return;
+  std::array<surfel<Dim, Real>, most_surfels<Dim>> placed;
+  index count = 0;
+  const Real reach = place_surfels(soft, bodies, cell,
+                                   [&](const surfel<Dim, Real>& each) { placed[count++] = each; });
+  visit(cell_faces<Dim, Real>{soft, bodies, cell, {placed.data(), count}, reach});
+}
+
+}  // namespace jounce::inline JOUNCE_ISA::detail

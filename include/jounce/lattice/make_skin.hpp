@@ -124,7 +124,7 @@ template <detail::is_region Region, class Real>
   using point = tiling::point<2>;
   if (cells.cells().empty()) return tiling::no_cells;
   const auto spacing = static_cast<double>(cells.spacing());
-  const auto area = tiling::skin_bounds(region, {cells.grid(), spacing});
+  const auto area = tiling::skin_bounds(region, tiling::site_grid<2>{cells.grid(), spacing});
   if (!area) return area.error();
   const auto uv_area = tiling::uv_area(region, *area, def);
   if (!uv_area) return uv_area.error();

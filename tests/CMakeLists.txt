@@ -46,13 +46,15 @@ if(TARGET found::glm)
   target_link_libraries(jounce_test_cases PRIVATE found::glm)
 endif()
 add_world(jounce_shapes shapes)
-add_executable(jounce_tests $<TARGET_OBJECTS:jounce_shapes> $<TARGET_OBJECTS:jounce_test_cases>)
+add_world(jounce_specimens specimens)
+add_executable(jounce_tests $<TARGET_OBJECTS:jounce_shapes> $<TARGET_OBJECTS:jounce_specimens>
+  $<TARGET_OBJECTS:jounce_test_cases>)
 jounce_link_worlds(jounce_tests)
 target_link_libraries(jounce_tests PRIVATE jounce_catch_main)
 discover_tests(jounce_tests PROPERTIES LABELS library)
 
 # Any number of the gauntlet's scenes. Not built by default.
-add_executable(jounce_gauntlet EXCLUDE_FROM_ALL stability/gauntlet.cpp)
+add_executable(jounce_gauntlet EXCLUDE_FROM_ALL stability/gauntlet.cpp $<TARGET_OBJECTS:jounce_specimens>)
 target_link_libraries(jounce_gauntlet PRIVATE jounce_program)
 jounce_link_worlds(jounce_gauntlet)
 

@@ -131,6 +131,12 @@ jounce::result<jounce::lattice<Dim, Real>> lattice_of(const specimen& body) {
                        .total_mass = static_cast<Real>(body.total_mass)});
 }
 
+// Compiled once, optimised, in support/specimens.cpp.
+extern template jounce::result<jounce::lattice<2, float>> lattice_of(const specimen&);
+extern template jounce::result<jounce::lattice<2, double>> lattice_of(const specimen&);
+extern template jounce::result<jounce::lattice<3, float>> lattice_of(const specimen&);
+extern template jounce::result<jounce::lattice<3, double>> lattice_of(const specimen&);
+
 template <class Real>
 jounce::material<Real> unlimited_material_of(const specimen& body) {
   const auto softness = static_cast<Real>(body.softness);

@@ -99,9 +99,8 @@ class drawn_body {
     jounce::scenery<dim, float> drawn = as_scenery();
     const vector way = normalized(point<World>(0.31, 0.93, 0.17));
     int crossings = 0;
-    for (vector from = at; const auto hit = drawn.cast({from, way, 10});
-         from = hit->point + way * 1e-4F)
-      ++crossings;
+    for (auto hit = drawn.cast({at, way, 10}); hit; ++crossings)
+      hit = drawn.cast({hit->point + way * 1e-4F, way, 10});
     return crossings % 2 == 1 && distance_to(at) > 0.1 * spacing;
   }
 

@@ -117,12 +117,18 @@ lattice_of<World> block_lattice(int reach = 2, int wide = 8, int high = 7, doubl
       region, {.spacing = static_cast<real_of<World>>(spacing), .reach = reach}));
 }
 
-/// With the underside of its lowest cells at `floor`.
+/// From the centres of a block's lowest cells to its surface.
+template <class World>
+real_of<World> half_row(double spacing = 0.4) {
+  return spacing * std::sqrt(World::dimension == 2 ? 0.75 : 0.5) / 2;
+}
+
+/// With its underside, half a row below its lowest cells, at `floor`.
 template <class World>
 jounce::soft_body_id add_block(World& world, const lattice_of<World>& cells,
                                const material_of<World>& made_of, vector_of<World> floor = {},
                                double friction = 1) {
-  floor.y += cells.cell_radius();
+  floor.y += half_row<World>(cells.spacing());
   return must(world.add_soft_body(
       cells, made_of,
       {.position = floor, .surface = {.friction = static_cast<real_of<World>>(friction)}}));

@@ -88,7 +88,7 @@ TEMPLATE_TEST_CASE("grab carries a soft body to its target", "", EVERY_WORLD) {
   REQUIRE(picked);
   CHECK(picked->what.soft_body == block);
   CHECK(length(picked->point - world[block].cell(picked->cell).position) ==
-        Approx(0.22).epsilon(1e-3));
+        Approx(half_row<TestType>()).epsilon(1e-3));
   const auto patch = must(world.add_patch(block, picked->point));
   const auto grab = must(world.add_joint({.b = patch}, {.stiffness = 500}));
   must(world[grab].set_target({3, 2}));

@@ -58,12 +58,11 @@ TEMPLATE_TEST_CASE("jelly bulges and balloons hold pressure: a pressed block", "
   add_floor(world, 0);
   const auto cells = block_lattice<TestType>(2, 8, 7, 0.4, 6);
   const auto block = must(world.add_soft_body(
-      cells, {.softness = softness}, {.position = {0, cells.cell_radius()}, .keep_volume = true}));
+      cells, {.softness = softness}, {.position = {0, half_row<TestType>()}, .keep_volume = true}));
   const auto before = world[block].bounds();
   const auto plate = must(world.backend().add_plane(
       {.normal = {0, -1}, .point = {0, before.upper.y}}, {.surface = {.friction = 0}}));
-  must(world.backend().set_velocity(
-      plate, point<TestType>(0, -0.15 * (before.upper.y - 2 * cells.cell_radius()))));
+  must(world.backend().set_velocity(plate, point<TestType>(0, -0.15 * before.upper.y)));
   run(world, 2);
   must(world.backend().set_velocity(plate, {}));
   run(world, 6);

@@ -40,7 +40,7 @@ bool tangled(const World& world, const std::vector<jounce::soft_body_id>& bodies
     world[body].each_cell([&](const auto& cell) { cells.emplace_back(body, cell); });
   for (const auto& [body, cell] : cells) {
     for (const auto& [other_body, other] : cells) {
-      if (body != other_body && length(cell.position - other.position) < 1.8 * cell.radius)
+      if (body != other_body && length(cell.position - other.position) < 1.5 * half_row<World>())
         return true;
     }
   }
@@ -100,9 +100,10 @@ TEMPLATE_TEST_CASE("folded strip rests on itself", "", FLAT_WORLDS) {
   set_up(world);
   add_floor(world);
   const auto cells = block_lattice<TestType>(1, 40, 2, 0.1);
-  const auto strip = must(world.add_soft_body(
-      cells, {.softness = 3},
-      {.position = {0, 0.055}, .linear_damping = 2, .self_collision = self_collision}));
+  const auto strip = must(world.add_soft_body(cells, {.softness = 3},
+                                              {.position = {0, half_row<TestType>(0.1)},
+                                               .linear_damping = 2,
+                                               .self_collision = self_collision}));
   for (std::uint32_t i = 0; i < 80;
        ++i) {  // Bends the second half back over the first, round a half circle.
     auto cell = world[strip].cell(i);
@@ -116,8 +117,9 @@ TEMPLATE_TEST_CASE("folded strip rests on itself", "", FLAT_WORLDS) {
     must(world[strip].set_cell(cell));
   }
   run(world, 6);
-  // The tip's lower cell lies on two rows of cells, or falls through them to the floor.
-  CHECK((world[strip].cell(78).position.y > 0.2) == self_collision);
+  // The tip's lower cell lies on two rows, which are 0.173 m high, or falls through them to the
+  // floor.
+  CHECK((world[strip].cell(78).position.y > 0.19) == self_collision);
 }
 
 TEMPLATE_TEST_CASE("fast jelly does not pass through a thin wall", "", EVERY_WORLD) {

@@ -231,8 +231,10 @@ class cell_hull {
   }
 
   /// Straight over the centre if the face goes there, so that a load on it does not twist the cell.
+  /// The probe of the nearest always holds the centre.
   void add_face_surfel(const plane& face, const outline& ring) {
     point at = face.normal * face.depth;
+    const bool is_nearest = surfels_.count == 0;
     const bool is_central =
         std::all_of(faces_.begin(), faces_.end(),
                     [&](const plane& other) {
@@ -241,7 +243,7 @@ class cell_hull {
                     }) &&
         std::all_of(walls_.begin(), walls_.end(),
                     [&](const plane& wall) { return wall.height_of(at) < 0.25; });
-    if (!is_central) {
+    if (!is_central && !is_nearest) {
       at = {};
       for (const point& corner : ring) at += corner / static_cast<double>(ring.count);
     }
@@ -249,6 +251,7 @@ class cell_hull {
         at, face.normal,
         fitting_radius(at, face.normal, clamped(is_central ? face.depth : 0, usual_radius, 0.9)),
         face.curvature, face.origin};
+    if (is_nearest) made.radius = maximum(made.radius, face.depth);
     for (const surfel<Dim, double>& other : surfels_) {
       if (other.radius > 0 && shortfall(other, made) < tolerance &&
           length(other.probe_centre() - made.probe_centre()) < 0.1)

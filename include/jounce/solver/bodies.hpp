@@ -17,7 +17,8 @@ inline constexpr index ground_slot = 0;
 struct slot_owner {
   enum class kind : std::uint8_t { nothing, rigid, cell, patch, host };
   kind is = kind::nothing;
-  index at = no_index;  ///< Its index among its kind.
+  index at = no_index;       ///< Its index among its kind.
+  bool holds_frame = false;  ///< In this step, a cell's slot stands for its whole piece.
 };
 
 /// Whether a body is asleep, and what it takes to tell.
@@ -129,6 +130,10 @@ class body_store {
   [[nodiscard]] Real inverse_mass(index slot) const { return movers[slot].value.inverse_mass; }
 
   [[nodiscard]] bool is_cell(index slot) const { return owners[slot].is == slot_owner::kind::cell; }
+
+  [[nodiscard]] bool is_free_cell(index slot) const {
+    return is_cell(slot) && !owners[slot].holds_frame;
+  }
 
   void set_inverse_mass(index slot, Real inverse_mass, const inertia<Dim, Real>& inverse_inertia) {
     movers[slot].value.inverse_mass = inverse_mass;

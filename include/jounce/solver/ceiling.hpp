@@ -16,6 +16,12 @@ struct stable_rate {
   bool capped = false;          ///< Whether it is less firm than was asked.
 };
 
+/// Whether its stiffness is a physical number. `softness` is only a feel.
+template <class Real>
+bool is_physical(const material<Real>& m) {
+  return m.stiffness || m.frequency > 0 || m.youngs_modulus > 0;
+}
+
 /// A joint's rate, lowered to what one pass a substep keeps stable.
 ///
 /// A warm-started joint answers late, by about h^2 c / m, and its damper answers early, by c / k.
@@ -30,9 +36,9 @@ template <class Real>
 stable_rate<Real> stabilized(const material<Real>& m, const spring_rate<Real>& asked, Real mass,
                              index crowd, Real base_rate, Real top_rate) {
   const Real share = mass / (number<Real>(0.75) + number<Real>(0.09) * static_cast<Real>(crowd));
-  const bool physical = m.stiffness || m.frequency > 0 || m.youngs_modulus > 0;
+
   const Real wanted = square_root(2 * asked.stiffness * inverse_or_zero(share));
-  const Real granted = physical ? maximum(minimum(wanted, top_rate), base_rate) : base_rate;
+  const Real granted = is_physical(m) ? maximum(minimum(wanted, top_rate), base_rate) : base_rate;
   const spring_rate<Real> firmest{share * granted * granted, share * granted * 48};
   const Real stiffness = minimum(asked.stiffness, firmest.stiffness);
   const Real least_damping = (2 * stiffness - firmest.stiffness) * 48 / granted;

@@ -43,6 +43,17 @@ struct contact_point {
   /// While it is found, its batch * width + lane. Once it is solved, another of b's contacts.
   index link = no_index;
 
+  /// The slots that take its impulses: a and b, or their frames. And from those to a and b.
+  index taker_a = ground_slot;
+  index taker_b = ground_slot;
+  vec<Dim, Real> offset_a{};
+  vec<Dim, Real> offset_b{};
+
+  [[nodiscard]] axis<Dim, Real> axis_along(const vec<Dim, Real>& direction,
+                                           const body_store<Dim, Real>& bodies) const {
+    return bodies.axis_between(taker_a, taker_b, lever_a + offset_a, lever_b + offset_b, direction);
+  }
+
   /// Whether the user is told of it, once it is solved.
   [[nodiscard]] bool is_reported(const body_store<Dim, Real>& bodies) const {
     return !is_support && dot(total, normal) > 0 && !is_stale(bodies);
@@ -56,18 +67,19 @@ struct contact_point {
 template <int Dim, class Real>
 contact_row<Dim, Real> make_row(const contact_point<Dim, Real>& p, const vec<Dim, Real>& warm,
                                 const body_store<Dim, Real>& bodies) {
-  const mover<Dim, Real>& a = bodies.movers[p.a].value;
-  const mover<Dim, Real>& b = bodies.movers[p.b].value;
+  const mover<Dim, Real>& a = bodies.movers[p.taker_a].value;
+  const mover<Dim, Real>& b = bodies.movers[p.taker_b].value;
   const auto across = tangents(p.normal);
   // Between rigid bodies even a dead impact counts as a bounce, so that it is not given twice.
-  const Real least = bodies.is_cell(p.a) || bodies.is_cell(p.b) ? 0 : number<Real>(1e-9);
+  const Real least =
+      bodies.is_free_cell(p.taker_a) || bodies.is_free_cell(p.taker_b) ? 0 : number<Real>(1e-9);
   contact_row<Dim, Real> row{
       .gap = p.gap, .friction = p.friction, .restitution = maximum(p.restitution, least)};
   Real slide_response = 0;
   JOUNCE_UNROLL
   for (index k = 0; k < Dim; ++k) {
     const vec<Dim, Real> direction = k == 0 ? p.normal : across[k - 1];
-    row.axes[k] = bodies.axis_between(p.a, p.b, p.lever_a, p.lever_b, direction);
+    row.axes[k] = p.axis_along(direction, bodies);
     if (k > 0) slide_response = maximum(slide_response, row.axes[k].response(a, b));
   }
   row.belt = row.in_own_axes(p.belt);

@@ -47,7 +47,7 @@ class contact_set {
       pairs_.clear();
       if (!pairs_.reserve(members.size())) return false;
       for (const index i : members)
-        pairs_.push_reserved({if_moving(found[i].a), if_moving(found[i].b)});
+        pairs_.push_reserved({if_moving(found[i].taker_a), if_moving(found[i].taker_b)});
       if (!plan_.run(pairs_.view(), slots, pack<Real>::width, false)) return false;
       for (index i = 0; i < members.size(); ++i) found[members[i]].link = plan_.place(i);
       starts_[group + 1] = {starts_[group].batch + plan_.batch_count(),

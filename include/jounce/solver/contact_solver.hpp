@@ -33,7 +33,7 @@ class contact_solver {
     for (const index i : members_) {
       point& p = found_[i];
       const contact_row<Dim, Real> row = make_row(p, std::exchange(p.impulse, {}), bodies);
-      p.approach = -row.axes[0].rate(bodies.velocity(p.a), bodies.velocity(p.b));
+      p.approach = -row.axes[0].rate(bodies.velocity(p.taker_a), bodies.velocity(p.taker_b));
       bouncy_ =
           bouncy_ || p.restitution > 0 || (row.restitution > 0 && p.approach > slowest_bounce);
       if (p.is_self) {
@@ -41,8 +41,8 @@ class contact_solver {
         self_.back() = i;
       }
       batch& to = batches_[p.link / width];
-      if (!bodies.is_fixed(p.a)) to.a.set(p.link % width, p.a);
-      if (!bodies.is_fixed(p.b)) to.b.set(p.link % width, p.b);
+      if (!bodies.is_fixed(p.taker_a)) to.a.set(p.link % width, p.taker_a);
+      if (!bodies.is_fixed(p.taker_b)) to.b.set(p.link % width, p.taker_b);
       set_lane<Real>(to.rows, p.link % width, row);
     }
   }
@@ -53,10 +53,10 @@ class contact_solver {
     for (const index i : self_) {
       point& p = found_[i];
       if (get_lane<Real, Real>(rows_of(p).impulse.x, p.link % width) <= 0) continue;
-      const vec<Dim, Real> apart = bodies.between(p.a, p.b);
+      const vec<Dim, Real> apart = bodies.between(p.taker_a, p.taker_b);
       const contact_row<Dim, Real> old = row_of(p);
       const auto opened = [&](const contact_row<Dim, Real>& row) {
-        return row.axes[0].rate(bodies.travels[p.a].value, bodies.travels[p.b].value);
+        return row.axes[0].rate(bodies.travels[p.taker_a].value, bodies.travels[p.taker_b].value);
       };
       Real gap = old.gap + opened(old);
       if (p.self_distance > 0) {
@@ -67,7 +67,7 @@ class contact_solver {
       } else {
         const rotation<Dim, Real> turn = turned<Dim, Real>(
             rotation<Dim, Real>{},
-            (bodies.velocity(p.a).angular + bodies.velocity(p.b).angular) * (h / 2));
+            (bodies.velocity(p.taker_a).angular + bodies.velocity(p.taker_b).angular) * (h / 2));
         p.normal = turn * p.normal;
         p.lever_b = turn * p.lever_b;
       }
@@ -120,7 +120,7 @@ class contact_solver {
       for (const index i : members) {
         const point& p = found_[i];
         residual = maximum(residual, get_lane<Real, Real>(rows_of(p).residual, p.link % width));
-        held = hold(p.a) || hold(p.b) || held;
+        held = hold(p.taker_a) || hold(p.taker_b) || held;
       }
       if (residual <= tolerance && !held) continue;
 

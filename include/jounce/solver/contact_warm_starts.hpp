@@ -39,7 +39,8 @@ class contact_warm_starts {
       p.impulse = old.impulse;
       // A cell's surface gives as it is pressed, which the step cannot see. Closing all of the gap
       // that this leaves would overshoot.
-      if (p.gap > 0 && bodies.is_cell(p.b) && dot(old.impulse, old.normal) > 0) p.gap /= 4;
+      if (p.gap > 0 && bodies.is_free_cell(p.taker_b) && dot(old.impulse, old.normal) > 0)
+        p.gap /= 4;
       if (old.substep == h) return;
       const carry_over<Real> carry = carry_over_between(old.substep, h);
       p.impulse = old.impulse * carry.scale + old.load * carry.rest;
@@ -56,8 +57,8 @@ class contact_warm_starts {
     const auto each_cell = [&](auto visit) {
       for (const index i : members) {
         point& p = found[i];
-        if (bodies.is_cell(p.a)) visit(p, p.a, -p.impulse);
-        if (bodies.is_cell(p.b)) visit(p, p.b, p.impulse);
+        if (bodies.is_free_cell(p.taker_a)) visit(p, p.a, -p.impulse);
+        if (bodies.is_free_cell(p.taker_b)) visit(p, p.b, p.impulse);
       }
     };
     // An impulse as the number of radii by which it would move the cell.

@@ -268,6 +268,18 @@ class row_set {
     }
   }
 
+  /// Calls `work(row, a, b)` for each pack of rows. It may change the velocities of the ends if
+  /// `Gives`.
+  template <bool Gives, class Ends, class Work>
+  JOUNCE_KERNEL void each_pack(Ends ends, Work work) {
+    for (batch& each : batches_) {
+      auto a = ends.load(each.a);
+      auto b = ends.load(each.b);
+      work(each.rows, a, b);
+      if constexpr (Gives) store(ends, each, a, b);
+    }
+  }
+
   /// The sum of `term(row, a, b)` over the rows. Each is counted in whole grains, so that the order
   /// of the sum, which follows the width, does not matter.
   template <class Ends, class Term>

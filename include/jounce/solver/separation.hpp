@@ -11,22 +11,22 @@ namespace jounce::inline JOUNCE_ISA::detail {
 template <int Dim, class Real>
 void push_apart(body_store<Dim, Real>& bodies, const contact_point<Dim, Real>& p, Real farthest,
                 Real most) {
-  axis<Dim, Real> normal = bodies.axis_between(p.a, p.b, p.lever_a, p.lever_b, p.normal);
+  axis<Dim, Real> normal = p.axis_along(p.normal, bodies);
   const Real overlap = -(p.gap + p.slop);
   const Real owed = (overlap > 0 ? minimum(overlap / 2, farthest) : overlap) -
-                    normal.rate(bodies.travels[p.a].value, bodies.travels[p.b].value);
+                    normal.rate(bodies.travels[p.taker_a].value, bodies.travels[p.taker_b].value);
   if (owed <= 0) return;
   const auto pushed = [&](index slot, angular<Dim, Real>& turn) -> mover<Dim, Real> {
     if (bodies.owners[slot].is != slot_owner::kind::host) return {{}, bodies.inverse_mass(slot)};
     turn = {};
     return {};
   };
-  mover<Dim, Real> a = pushed(p.a, normal.turn_a);
-  mover<Dim, Real> b = pushed(p.b, normal.turn_b);
+  mover<Dim, Real> a = pushed(p.taker_a, normal.turn_a);
+  mover<Dim, Real> b = pushed(p.taker_b, normal.turn_b);
   normal.give(minimum(owed, most) * inverse_or_zero(normal.response(a, b)), a, b);
   if (!is_sane(a.velocity.angular) || !is_sane(b.velocity.angular)) return;
-  if (a.inverse_mass > 0) bodies.displace(p.a, a.velocity);
-  if (b.inverse_mass > 0) bodies.displace(p.b, b.velocity);
+  if (a.inverse_mass > 0) bodies.displace(p.taker_a, a.velocity);
+  if (b.inverse_mass > 0) bodies.displace(p.taker_b, b.velocity);
 }
 
 /// Each contact moves its bodies by `farthest` at most. What cannot move has the last word, so that
@@ -42,7 +42,7 @@ void separate(body_store<Dim, Real>& bodies, const buffer<contact_point<Dim, Rea
     moved = true;
   }
   for (const contact_point<Dim, Real>& p : contacts) {
-    if (!moved || p.is_support || bodies.inverse_mass(p.a) > 0) continue;
+    if (!moved || p.is_support || bodies.inverse_mass(p.taker_a) > 0) continue;
     push_apart(bodies, p, farthest, Real(limits::distance));
   }
 }

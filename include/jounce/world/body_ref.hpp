@@ -156,6 +156,7 @@ class body_ref : public detail::reference<Dim, Real, body_id, detail::body_entry
       if (detail::is_nonzero(force) || detail::is_nonzero(impulse)) bodies().wake(body.slot);
       if (auto* const patch = bodies().patch_in(body.slot)) {
         patch->force += force;
+        if (detail::is_nonzero(impulse)) bodies().instance(patch->instance).disturb();
         bodies().collect(*patch);
         bodies().apply(body.slot, impulse);
         bodies().spread(*patch);

@@ -30,6 +30,7 @@ status change_settings(world_state<Dim, Real>& s, const world_settings<Dim, Real
   if (to.substep_rate == old.substep_rate && to.max_substep_rate == old.max_substep_rate) return {};
   if (s.joints.all.size() > 0) s.joints.changed = true;
   s.bodies.soft_bodies.instances.each([&](index, lattice_instance<Dim, Real>& soft) {
+    soft.release();
     for (index piece = 0; piece < soft.components.size(); ++piece)
       tune_component(soft, piece, s.bodies, to);
     soft.sum_components();

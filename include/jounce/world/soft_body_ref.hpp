@@ -225,7 +225,8 @@ class soft_body_ref : public soft_body_view<Dim, Real> {
   }
 
   status wake() {
-    return change({}, [](instance&, index) {});
+    return change(
+        {}, [](instance&, index) {}, true);
   }
 
   /// Of all pieces of one soft body. Gives the bytes needed, and fills `to` if it has as many.
@@ -274,12 +275,14 @@ class soft_body_ref : public soft_body_view<Dim, Real> {
 
   /// Runs `action(instance, piece)`, which may return a status, and brings the patches up to date.
   template <class Action>
-  status change(status arguments, Action action) {
+  status change(status arguments, Action action, bool only_loads = false) {
     return this->command(arguments, [&](const detail::soft_body_entry& where) -> status {
       instance& soft = bodies().instance(where.instance);
+      if (!only_loads) soft.release();
       if (const status done = detail::as_status([&] { return action(soft, where.piece); }); !done)
         return done;
       bodies().wake(soft.range.first);
+      if (only_loads) return {};
       soft.disturb();
       detail::refresh_patches(world(), soft);
       return {};
@@ -287,23 +290,27 @@ class soft_body_ref : public soft_body_view<Dim, Real> {
   }
 
   status push_all(status arguments, const motion& amount, bool lasting) {
-    return change(arguments, [&](instance& soft, index piece) {
-      return push(soft, whole(), amount, lasting, detail::cells_of_component(soft, piece));
-    });
+    return change(
+        arguments,
+        [&](instance& soft, index piece) {
+          return push(soft, whole(), amount, lasting, detail::cells_of_component(soft, piece));
+        },
+        lasting);
   }
 
   status push_near(status arguments, const vector& amount, const vector& point, Real radius,
                    bool lasting) {
-    return change(detail::first_failure({arguments, detail::validate_ball(point, radius)}),
-                  [&](instance& soft, index piece) {
-                    const auto cells = detail::cells_near(soft, bodies(), piece, point, radius);
-                    const detail::cluster<Dim, Real> c = detail::measure(soft, bodies(), cells);
-                    return push(
-                        soft, c,
-                        detail::acting_at(
-                            amount, point - bodies().origins[soft.range.first].value - c.centre),
-                        lasting, cells);
-                  });
+    return change(
+        detail::first_failure({arguments, detail::validate_ball(point, radius)}),
+        [&](instance& soft, index piece) {
+          const auto cells = detail::cells_near(soft, bodies(), piece, point, radius);
+          const detail::cluster<Dim, Real> c = detail::measure(soft, bodies(), cells);
+          return push(soft, c,
+                      detail::acting_at(
+                          amount, point - bodies().origins[soft.range.first].value - c.centre),
+                      lasting, cells);
+        },
+        lasting);
   }
 
   template <class Cells>

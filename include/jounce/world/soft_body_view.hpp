@@ -227,7 +227,8 @@ class soft_body_view
   }
   /// Whether it is less firm than was asked, because the substep rate allows no more.
   [[nodiscard]] bool firmness_is_capped() const {
-    return look([](const instance& soft, index) { return soft.summary.capped; });
+    return look(
+        [](const instance& soft, index) { return soft.summary.capped && !soft.needs_frames(); });
   }
 
  protected:

@@ -8,6 +8,7 @@
 #include <jounce/world/collide/supports.hpp>
 #include <jounce/world/collide/tangles.hpp>
 #include <jounce/world/edits.hpp>
+#include <jounce/world/island/regimes.hpp>
 #include <jounce/world/island/sleep.hpp>
 #include <jounce/world/island/untying.hpp>
 #include <jounce/world/touch/bounce.hpp>
@@ -72,6 +73,8 @@ template <feature_level Level, int Dim, class Real>
   const island_set<Dim, Real>& islands = s.islands;
   const island_members awake = islands.all_members();
   const index group_count = islands.groups.size();
+  auto rigid_count = static_cast<index>(awake.rigids.size());
+  for (const index at : awake.instances) rigid_count += s.bodies.instance(at).frames.pieces.size();
   bool complete = true;
   for (const index at : awake.instances)
     complete = complete && arrange_joints(s.bodies.instance(at)) &&
@@ -92,12 +95,23 @@ template <feature_level Level, int Dim, class Real>
                  return islands.members_of(islands.groups[group]).vehicles;
                });
   }
-  return complete && s.integrator.reset(static_cast<index>(awake.rigids.size()), group_count) &&
+  return complete && s.integrator.reset(rigid_count, group_count) &&
          s.guard.start.resize(s.bodies.owners.size()) &&
          s.guard.accounts.resize(islands.all.size()) &&
          s.contacts.plan(s.bodies, group_count, [&](index group) {
            return islands.members_of(islands.groups[group]).contacts;
          });
+}
+
+/// Calls `visit(lattice_instance)` for each that is awake and on frames, on the user's threads.
+template <int Dim, class Real, class Visit>
+void each_carried(world_state<Dim, Real>& s, Visit visit) {
+  const std::span<const index> awake = s.islands.all_members().instances;
+  const auto is_carried = [&](index at) { return s.bodies.instance(at).frames.is_carried(); };
+  if (std::none_of(awake.begin(), awake.end(), is_carried)) return;
+  share_out(s.threads, static_cast<index>(awake.size()), [&](index i) {
+    if (is_carried(awake[i])) visit(s.bodies.instance(awake[i]));
+  });
 }
 
 /// Starts each body's travel, and moves apart what overlaps.
@@ -114,6 +128,10 @@ void begin_motion(world_state<Dim, Real>& s, Real step) {
     for (const index i : members.patches) bodies.travels[bodies.patches[i].slot] = {};
   });
   bodies.hosts.begin_motion(bodies, step);
+  each_carried(s, [&](lattice_instance<Dim, Real>& soft) {
+    for (const index at : soft.patches) place_on_frame(bodies.patches[at], soft, bodies);
+    mount_frames(soft, bodies);
+  });
   untangle(bodies, s.collision.shifts);
   separate(bodies, s.contacts.found, in_units(s.settings, s.settings.separation_speed) * step);
 }
@@ -134,6 +152,13 @@ void prepare_group(world_state<Dim, Real>& s, index at, Real step) {
     }
     for (const index i : members.rigids) steady_body(bodies.rigids[i], bodies, h, step);
   }
+  for (const index i : members.instances) {
+    const lattice_instance<Dim, Real>& soft = bodies.instance(i);
+    for (index piece = 0; soft.frames.is_carried() && piece < soft.components.size(); ++piece) {
+      if (soft.components[piece].count > 0)
+        s.integrator.add(soft.slot(soft.components[piece].first), terms_of(soft, piece));
+    }
+  }
   for (const index i : members.rigids)
     s.integrator.add(bodies.rigids[i].slot, terms_of(bodies.rigids[i]));
   s.integrator.close_group();
@@ -147,6 +172,15 @@ void prepare_group(world_state<Dim, Real>& s, index at, Real step) {
     for (vehicle_batch<Dim, Real>& batch : s.vehicles.batches_of(at))
       load_batch(s.vehicles, bodies, batch);
   }
+}
+
+/// The energy guard must see cells, and not the frames in their slots.
+template <int Dim, class Real>
+void open_accounts(world_state<Dim, Real>& s, const solver_context<Dim, Real>& solver) {
+  each_carried(s, [&](lattice_instance<Dim, Real>& soft) { lift_frames(soft, s.bodies); });
+  each_energy_guard(solver, s.guard, s.threads,
+                    [](energy_guard<Dim, Real> guard) { guard.open(); });
+  each_carried(s, [&](lattice_instance<Dim, Real>& soft) { mount_frames(soft, s.bodies); });
 }
 
 /// Stops what has overflowed, takes in what each constraint did, and checks each island's energy.
@@ -168,6 +202,10 @@ template <feature_level Level, int Dim, class Real>
                       [](energy_guard<Dim, Real> guard) { guard.close(); });
     each_energy_guard(solver, s.guard, {}, [&](energy_guard<Dim, Real> guard) {
       guard.drain_excess(s.events.excess_energy);
+    });
+    share_out(s.threads, s.islands.groups.size(), [&](index at) {
+      strain_carried_bodies(s.bodies, s.islands.members_of(s.islands.groups[at]), s.contacts.solved,
+                            s.vehicles, s.guard.start.data(), solver.step);
     });
     for (index island = 0; island < s.islands.all.size(); ++island)
       untie_knots(s.bodies, s.islands.members_of(island), s.contacts.solved, s.settings.gravity,

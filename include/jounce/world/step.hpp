@@ -19,6 +19,8 @@ template <feature_level Level, int Dim, class Real, class Backend>
   if (!find_contacts<Level>(search, s.vehicles, backend)) return false;
   if (!pass_one_way_surfaces(search, s.touches)) return false;
   if (!untangler<Dim, Real>(search).plan()) return false;
+  if (!choose_regimes(search, s.vehicles)) return false;
+  redirect_to_frames(search, s.vehicles);
   if (!s.islands.build(s.bodies, s.joints, s.vehicles, s.contacts.found, s.settings, step))
     return false;
   if (!batch_constraints<Level>(s)) return false;
@@ -33,9 +35,11 @@ template <feature_level Level, int Dim, class Real, class Backend>
   begin_motion(s, step);
   for (index group = 0; group < s.islands.groups.size(); ++group)
     prepare_group<Level>(s, group, step);
-  each_energy_guard(solver, s.guard, s.threads,
-                    [](energy_guard<Dim, Real> guard) { guard.open(); });
+  open_accounts(s, solver);
   solve_groups<Level>(solver, s.threads);
+  each_carried(s, [&](lattice_instance<Dim, Real>& soft) {
+    dismount_frames(soft, s.bodies, s.guard.start.data());
+  });
 
   // See what came of it.
   const bool reported = check_and_report<Level>(s, solver);

@@ -64,7 +64,7 @@ template <int Dim, class Real>
 template <int Dim, class Real>
 bool pull_long_range(const cell_patch<Dim, Real>& patch, lattice_instance<Dim, Real>& soft,
                      body_store<Dim, Real>& bodies, const substep<Real>& h) {
-  if (patch.reaches.empty()) return false;
+  if (patch.reaches.empty() || soft.frames.is_riding) return false;
   const cluster<Dim, Real> hub = measure(soft, bodies, cells_in(patch.cells.view()));
   const vec<Dim, Real> hub_velocity = hub.momentum.linear / hub.mass;
   vec<Dim, Real> gain;

@@ -24,11 +24,32 @@ struct cell_patch {
   motion<Dim, Real> collected{};  ///< Its velocity as its cells gave it.
   buffer<Real> reaches{};         ///< By cell, if there is a stretch limit: see long_range.hpp.
   std::uint32_t measured_at = 0;  ///< The instance's edition when those were measured.
+
+  // While its piece is carried.
+  bool is_placed = false;                ///< Whether the next two are up to date.
+  pose<Dim, Real> place{};               ///< In the frame.
+  inertia<Dim, Real> inverse_inertia{};  ///< In the frame's axes.
+  motion<Dim, Real> taken{};             ///< The impulse on it in this step.
+
+  [[nodiscard]] inertia<Dim, Real> inverse_inertia_now(const body_store<Dim, Real>& bodies) const {
+    return bodies.inverse_inertias[slot].value * (1 / crowding);
+  }
 };
 
 template <int Dim, class Real>
 void collect_patch(cell_patch<Dim, Real>& patch, const lattice_instance<Dim, Real>& soft,
                    body_store<Dim, Real>& bodies) {
+  if (soft.frames.is_riding) {
+    const index frame = soft.frame_slot(patch.cells[0]);
+    const pose<Dim, Real>& where = bodies.poses[frame].value;
+    const motion<Dim, Real>& velocity = bodies.velocity(frame);
+    bodies.origins[patch.slot] = bodies.origins[frame];
+    bodies.poses[patch.slot].value = {where * patch.place.position,
+                                      where.rotation * patch.place.rotation};
+    bodies.velocity(patch.slot) = patch.collected = {
+        velocity_at(velocity, where.rotation * patch.place.position), velocity.angular};
+    return;
+  }
   const auto cells = cells_in(patch.cells.view());
   const cluster<Dim, Real> whole = measure(soft, bodies, cells);
   bodies.origins[patch.slot] = bodies.origins[soft.range.first];
@@ -44,12 +65,39 @@ void collect_patch(cell_patch<Dim, Real>& patch, const lattice_instance<Dim, Rea
 }
 
 template <int Dim, class Real>
-void spread_patch(const cell_patch<Dim, Real>& patch, const lattice_instance<Dim, Real>& soft,
+void spread_patch(cell_patch<Dim, Real>& patch, const lattice_instance<Dim, Real>& soft,
                   body_store<Dim, Real>& bodies) {
   const motion<Dim, Real> change =
       (bodies.velocity(patch.slot) - patch.collected) * (1 / patch.crowding);
+  if (soft.frames.is_riding) {
+    const index frame = soft.frame_slot(patch.cells[0]);
+    const motion<Dim, Real> impulse{change.linear * patch.mass,
+                                    inverted(patch.inverse_inertia_now(bodies)) * change.angular};
+    patch.taken += impulse;
+    return bodies.apply(
+        frame, {impulse.linear,
+                impulse.angular + cross(bodies.between(frame, patch.slot), impulse.linear)});
+  }
   add_velocity(soft, bodies, bodies.poses[patch.slot].value.position, change,
                cells_in(patch.cells.view()));
+}
+
+/// Before its frame is mounted.
+template <int Dim, class Real>
+void place_on_frame(cell_patch<Dim, Real>& patch, const lattice_instance<Dim, Real>& soft,
+                    body_store<Dim, Real>& bodies) {
+  const pose<Dim, Real>& frame = soft.frames.pieces[soft.cells[patch.cells[0]].piece].pose;
+  if (!std::exchange(patch.is_placed, true)) {
+    collect_patch(patch, soft, bodies);
+    const pose<Dim, Real>& where = bodies.poses[patch.slot].value;
+    patch.place = {
+        to_local(frame, where.position + (bodies.origins[patch.slot].value - soft.frames.origin)),
+        inverse(frame.rotation) * where.rotation};
+    patch.inverse_inertia = rotated(inverse(frame.rotation), patch.inverse_inertia_now(bodies));
+  }
+  bodies.set_inverse_mass(patch.slot, patch.crowding / patch.mass,
+                          rotated(frame.rotation, patch.inverse_inertia) * patch.crowding);
+  patch.taken = {};
 }
 
 /// The component that holds most of a patch's cells, or no_index if all are gone.

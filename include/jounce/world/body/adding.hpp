@@ -91,6 +91,7 @@ result<body_id> add_patch(body_manager<Dim, Real>& bodies, soft_body_id body,
   if (patch.slot == no_index) return no_memory;
   for (const index cell : patch.cells) ++soft.cells[cell].patches;
   soft.patches.insert_sorted(at);
+  soft.release();
   patch.handle = add_handle(bodies, patch.slot);
   bodies.wake(soft.range.first);
   bodies.collect(patch);

@@ -128,7 +128,7 @@ struct body_manager : body_store<Dim, Real> {
   void collect(cell_patch<Dim, Real>& patch) {
     collect_patch(patch, instance(patch.instance), *this);
   }
-  void spread(const cell_patch<Dim, Real>& patch) {
+  void spread(cell_patch<Dim, Real>& patch) {
     spread_patch(patch, instance(patch.instance), *this);
   }
   /// After its cells have been moved from outside the substeps.

@@ -117,12 +117,23 @@ class host_contacts {
     collider<Dim, Real> moved = c;
     moved.first_probe = scratch_.probes.size();
     scratch_.second_looks.clear();
-    if (!ask_and_take(c)) return false;
+    if (!ask_and_take(c, has_open_faces(c))) return false;
     moved.probe_count = scratch_.second_looks.size();
-    return moved.probe_count == 0 || ask_and_take(moved);
+    return moved.probe_count == 0 || ask_and_take(moved, false);
   }
 
-  bool ask_and_take(const collider<Dim, Real>& c) {
+  /// Whether it is a box with room between the probes on its edges. One that is well rounded has
+  /// little.
+  [[nodiscard]] bool has_open_faces(const collider<Dim, Real>& c) const {
+    if (c.owner.is != slot_owner::kind::rigid) return false;
+    const rigid_body<Dim, Real>& body = bodies_.rigids[c.owner.at];
+    const vector& half = body.def.shape.half_extents;
+    return Dim == 2 ? maximum(half.x, half.y) > 24 * body.sphere_radius
+                    : tiling::least(half) > body.def.shape.radius;
+  }
+
+  /// `for_box` adds a probe that finds all that is near the box.
+  bool ask_and_take(const collider<Dim, Real>& c, bool for_box) {
     buffer<probe<Dim, Real>>& asked = scratch_.asked;
     asked.clear();
     if (!asked.append(probes_of(scratch_, c))) return false;
@@ -131,8 +142,16 @@ class host_contacts {
       if (source.surfel_count > 0)
         asked[i].margin = search_radius(asked[i], source) - asked[i].radius;
     }
-    if (!ask_host(context_, backend_, asked.view(), c.probe_box, filter_of(bodies_, c.owner)))
-      return false;
+    bounds<Dim, Real> box = c.probe_box;
+    if (for_box) {
+      const rigid_body<Dim, Real>& body = bodies_.rigids[c.owner.at];
+      if (!asked.push({shape_pose(body, bodies_).position, asked[0].radius,
+                       body.shape_radius() + asked[0].margin}))
+        return false;
+      box = merged(box,
+                   bounds_around(asked.back().centre, asked.back().radius + asked.back().margin));
+    }
+    if (!ask_host(context_, backend_, asked.view(), box, filter_of(bodies_, c.owner))) return false;
     if (scratch_.answers.answers().empty()) return true;
     if (!group_answers(c)) return false;
     for (index i = 0; i < c.probe_count; ++i) {
@@ -158,22 +177,58 @@ class host_contacts {
     const probe_source<Dim, Real> source = scratch_.sources[asker];
     const cell_faces<Dim, Real> faces = faces_of(scratch_, bodies_, source);
     const vector centre = sphere.centre - source.lever;
-    const auto met = faces.meet(found.point - centre, path_of(asker, slot, found),
-                                sphere.margin - length(source.velocity) * step_);
+    const auto met =
+        faces.meet(found.point - centre, path_of(asker, slot, found),
+                   sphere.margin - length(source.velocity) * step_, number<Real>(spike_share));
     if (!met || met->gap < -source.size || dot(met->normal, found.normal) < number<Real>(-0.98))
       return;
     const surfel<Dim, Real> ball = faces.probe_at(*met);
     const probe<Dim, Real> moved{centre + ball.probe_centre(), ball.radius, sphere.margin};
-    if (length(scratch_.probes.back().centre - moved.centre) < source.size / 8 &&
-        !scratch_.second_looks.empty())
+    add_second_look(moved, source_on_face(source, ball), found.normal);
+  }
+
+  /// Likewise for a box, whose probes lie along its edges. A plane that they have met needs none.
+  void look_again_for_box(const collider<Dim, Real>& c, index slot, const answer& found) {
+    for (const answer& other : scratch_.answers.answers()) {
+      if (other.probe != found.probe && other.body == found.body &&
+          dot(other.normal, found.normal) > number<Real>(0.9999))
+        return;
+    }
+    const rigid_body<Dim, Real>& body = bodies_.rigids[c.owner.at];
+    const pose<Dim, Real> where = shape_pose(body, bodies_);
+    const vector point = to_local(where, found.point);
+    const vector path = inverse(where.rotation) * path_of(c.first_probe, slot, found);
+    probe<Dim, Real> moved = scratch_.probes[c.first_probe];
+    const auto hit = cast(body.box(), point, normalized(path), length(path), Real(0));
+    if (!hit && nearest(body.box(), point).distance > moved.margin) return;
+    const vector inner =
+        body.def.shape.half_extents + splat<Dim>(body.def.shape.radius - moved.radius);
+    moved.centre = where * clamped(hit ? hit->point : point, -absolute(inner), absolute(inner));
+    const vector lever = moved.centre - bodies_.position(c.slot);
+    add_second_look(
+        moved,
+        {c.slot, false, body.sphere_count, lever,
+         velocity_at(expected_velocity(body, bodies_, step_), lever), moved.radius, moved.radius},
+        {});
+  }
+
+  /// Unless the last is in the same place. An answer with this `normal` will be of no use.
+  void add_second_look(const probe<Dim, Real>& moved, const probe_source<Dim, Real>& source,
+                       const vector& normal) {
+    if (!scratch_.second_looks.empty() && scratch_.sources.back().slot == source.slot &&
+        length(scratch_.probes.back().centre - moved.centre) < source.size / 8)
       return;
-    complete_ = complete_ && scratch_.second_looks.push(found.normal) &&
-                scratch_.probes.push(moved) && scratch_.sources.push(source_on_face(source, ball));
+    complete_ = complete_ && scratch_.second_looks.push(normal) && scratch_.probes.push(moved) &&
+                scratch_.sources.push(source);
   }
 
   /// Whether an answer is for its probe to make a contact of. That of a moved probe is not if it
   /// shows a plane, which the probes that stay in place can meet.
   [[nodiscard]] bool is_wanted(const collider<Dim, Real>& c, index slot, const answer& found) {
+    if (found.probe == c.probe_count) {
+      look_again_for_box(c, slot, found);
+      return false;
+    }
     const index asker = c.first_probe + found.probe;
     if (scratch_.sources[asker].number == most_surfels<Dim> && bodies_.is_cell(c.slot))
       return dot(found.normal, scratch_.second_looks[found.probe]) < number<Real>(0.998);
@@ -190,7 +245,7 @@ class host_contacts {
     if (!slots.resize(answers.size())) return false;
     for (index i = 0; i < answers.size(); ++i) {
       slots[i] = no_index;
-      if (answers[i].probe >= c.probe_count || !is_possible_touch(answers[i])) {
+      if (answers[i].probe >= scratch_.asked.size() || !is_possible_touch(answers[i])) {
         bodies_.hosts.report(
             {error_code::bad_backend,
              "the backend's contacts gave a number that is not finite, a normal that "

@@ -316,7 +316,8 @@ class narrow_phase {
       const vector tip =
           turn * (core + shape.offset) - offset - faces.surfels[0].normal * shape.radius;
       const auto met =
-          faces.meet(tip, velocity * -step_, source.size * number<Real>(contact_skin) + stray);
+          faces.meet(tip, velocity * -step_, source.size * number<Real>(contact_skin) + stray,
+                     number<Real>(spike_share));
       if (!met || met->gap < -source.size) continue;
       const surfel<Dim, Real> ball = faces.probe_at(*met);
       meet_rigid(body, source_on_face(source, ball), ball.radius, velocity, stray);

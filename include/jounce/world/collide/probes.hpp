@@ -244,6 +244,8 @@ JOUNCE_INLINE contact_point<Dim, Real> contact_at(const probe_source<Dim, Real>&
                                                   const vec<Dim, Real>& lever_a,
                                                   const surface<Dim, Real>& answers,
                                                   const surface<Dim, Real>& asks) {
+  // A cell takes a spike at its centre. Off that, it would only spin out of the way.
+  const bool is_on_face = source.number == most_surfels<Dim> && bodies.is_cell(source.slot);
   one_way_side side = one_way_side::none;
   if (answers.one_way != vec<Dim, Real>{} || asks.one_way != vec<Dim, Real>{}) {
     const bool open =
@@ -256,7 +258,7 @@ JOUNCE_INLINE contact_point<Dim, Real> contact_at(const probe_source<Dim, Real>&
       .probe = source.number,
       .normal = at.normal,
       .lever_a = lever_a,
-      .lever_b = source.lever - at.normal * source.arm,
+      .lever_b = is_on_face ? vec<Dim, Real>{} : source.lever - at.normal * source.arm,
       .gap = at.gap,
       .radius = source.size,
       .slop = source.size / 200 +

@@ -108,7 +108,9 @@ class group_solver {
   /// passes.
   void take_second_passes(const substep<Real>& h) {
     bool any = false;
-    for (const index at : members_.instances) any = any || bodies_.instance(at).joints.second_pass;
+    for (const index at : members_.instances)
+      any = any ||
+            (bodies_.instance(at).joints.second_pass && !bodies_.instance(at).frames.is_riding);
     if (!any) return;
     contacts_.solve(bodies_);
     each_instance([&](lattice_instance<Dim, Real>& soft) {
@@ -121,7 +123,7 @@ class group_solver {
     for (int pass = 1; pass < volume_passes && !members_.contacts.empty(); ++pass) {
       Real change = 0;
       for (const index at : members_.instances) {
-        if (bodies_.instance(at).def.keep_volume)
+        if (bodies_.instance(at).def.keep_volume && !bodies_.instance(at).frames.is_riding)
           change = maximum(change, solve_volumes(bodies_.instance(at), bodies_, h));
       }
       if (change > 0) contacts_.solve(bodies_);
@@ -159,10 +161,10 @@ class group_solver {
       for (int pass = 0; pass < 8 && std::exchange(change, Real(0)) > 10 * tolerance; ++pass) {
         for (const index at : context_.islands.members_of(island).contacts) {
           const contact_point<Dim, Real>& p = context_.contacts.found[at];
-          if (!pins.is_light(p.a, bodies_) && !pins.is_light(p.b, bodies_)) continue;
+          if (!pins.is_light(p.taker_a, bodies_) && !pins.is_light(p.taker_b, bodies_)) continue;
           contact_row<Dim, Real> row = contacts_.row_of(p);
-          change = maximum(
-              change, pins.solve_contact(p.a, p.b, row, context_.joints.rows, bodies_, tolerance));
+          change = maximum(change, pins.solve_contact(p.taker_a, p.taker_b, row,
+                                                      context_.joints.rows, bodies_, tolerance));
           contacts_.set_row(p, row);
         }
       }
@@ -194,8 +196,10 @@ class group_solver {
 
   template <class Visit>
   void each_instance(Visit visit) {
-    share_out(threads_, static_cast<index>(members_.instances.size()),
-              [&](index i) { visit(bodies_.instance(members_.instances[i])); });
+    share_out(threads_, static_cast<index>(members_.instances.size()), [&](index i) {
+      lattice_instance<Dim, Real>& soft = bodies_.instance(members_.instances[i]);
+      if (!soft.frames.is_riding) visit(soft);
+    });
   }
   [[nodiscard]] const island_group& islands() const { return context_.islands.groups[group_]; }
   [[nodiscard]] body_ends<Dim, Real> joint_ends() const {

@@ -110,6 +110,10 @@ bool time_stillness(const collision_context<Dim, Real>& context, const joint_set
     const bounds<Dim, Real>& velocities = bodies.instance(at).range.velocities;
     count(bodies.instance(at).sleep,
           length(maximum(absolute(velocities.lower), absolute(velocities.upper))));
+    // A stiff body takes longer to find its strain than to stop.
+    const frame_state<Dim, Real>& frames = bodies.instance(at).frames;
+    restless = restless || (frames.is_carried() && !frames.is_settled &&
+                            bodies.instance(at).sleep.still_time < 8 * settings.sleep_time);
   }
   for (const index at : members.rigids) {
     rigid_body<Dim, Real>& body = bodies.rigids[at];
@@ -174,6 +178,7 @@ void put_to_sleep(const collision_context<Dim, Real>& context, Backend& backend,
     ring.add(soft.sleep, soft.range.first);
     soft.pull = 0;
     for (index cell = 0; cell < soft.range.count; ++cell) bodies.stop(soft.slot(cell));
+    for (piece_frame<Dim, Real>& frame : soft.frames.pieces) frame.velocity = {};
     for (const index patch : soft.patches) bodies.stop(bodies.patches[patch].slot);
     bodies.collect_patches_on(soft);
     note_surroundings({slot_owner::kind::cell, at});

@@ -109,7 +109,7 @@ void transfer(Archive& archive, rigid_body<Dim, Real>& x) {
 template <class Archive, int Dim, class Real>
 void transfer(Archive& archive, cell_patch<Dim, Real>& x) {
   archive(x.handle, x.slot, x.instance, x.cells, x.mass, x.rest_centre, x.crowding, x.force,
-          x.collected, x.reaches, x.measured_at);
+          x.collected, x.reaches, x.measured_at, x.is_placed, x.place, x.inverse_inertia);
 }
 template <class Archive>
 void transfer(Archive& archive, body_entry& x) {
@@ -177,7 +177,7 @@ void transfer(Archive& archive, component<Real>& x) {
   archive(x.id, x.first, x.count, x.parent, x.grounded, x.volume_impulse);
   joint_summary<Real>& sum = x.summary;
   archive(sum.substep_rate, sum.lever_stiffness, sum.growth, sum.near_ceiling, sum.capped,
-          sum.yields, sum.breaks, sum.limits_stretch);
+          sum.yields, sum.breaks, sum.limits_stretch, sum.stiffening, sum.safe_strain);
 }
 template <class Archive, class Real>
 void transfer(Archive& archive, cavity<Real>& x) {
@@ -189,6 +189,17 @@ void transfer(Archive& archive, lattice_constants<Dim, Real>& x) {
           x.cell_count, x.crowd, x.reach, x.id, x.is_staggered);
 }
 template <class Archive, int Dim, class Real>
+void transfer(Archive& archive, frame_state<Dim, Real>& x) {
+  archive.each(x.cells, [&](carried_cell<Dim, Real>& cell) {
+    archive(cell.place, cell.shift, cell.turn, cell.creep, cell.mobility, cell.settled_load,
+            cell.blow, cell.blow_energy);
+  });
+  archive.each(x.pieces, [&](piece_frame<Dim, Real>& frame) {
+    archive(frame.pose, frame.velocity, frame.mass, frame.inertia);
+  });
+  archive(x.origin, x.turn_per_mobility, x.spare_strength, x.calm_time, x.is_settled);
+}
+template <class Archive, int Dim, class Real>
 void transfer(Archive& archive, lattice_instance<Dim, Real>& x) {
   if constexpr (Archive::loads) x = {.memory = archive.memory};
   archive(x.range.first, x.range.velocities, x.cells, x.components, x.materials);
@@ -198,7 +209,7 @@ void transfer(Archive& archive, lattice_instance<Dim, Real>& x) {
           x.scan.drift, x.damage.break_allowance, x.damage.dropped_joints, x.sleep, x.box,
           x.compacted_at, x.main_component, x.edition, x.gyration, x.last_substep, x.energy_credit,
           x.knot.time, x.knot.energy, x.knot.was_strained, x.targets, x.surfels, x.surface_reach,
-          x.blade_count);
+          x.blade_count, x.frames);
 }
 
 // Touches, events, and the whole.

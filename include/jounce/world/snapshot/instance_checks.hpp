@@ -69,6 +69,8 @@ bool has_possible_settings(const lattice_instance<Dim, Real>& soft) {
   return !soft.materials.empty() && validate(soft.def) && soft.made.reach >= 1 &&
          soft.made.reach <= limits::reach && soft.made.spacing > 0 && soft.made.radius > 0 &&
          soft.gyration > 0 && soft.made.gyration > 0 && soft.made.cell_volume > 0 &&
+         (!soft.frames.is_carried() || (soft.frames.cells.size() == soft.cells.size() &&
+                                        soft.frames.pieces.size() == soft.components.size())) &&
          (soft.accelerations.empty() || soft.accelerations.size() == soft.cells.size());
 }
 

@@ -149,6 +149,7 @@ status restore_single_body(world_state<Dim, Real>& s, lattice_instance<Dim, Real
   tear<Dim, Real> damage(s.bodies.soft_bodies, s.bodies, s.events, at);
   if (!damage.reserve(soft->joints.links.size())) return no_memory;
   if (v != nullptr) replace_vehicle(*v, saved);
+  soft->release();
   for (index piece = 0; piece < soft->components.size(); ++piece) heal_dents(*soft, piece, Real(1));
   read_lattice(again, s.bodies, *soft, &damage);
   damage.finish();

@@ -28,30 +28,94 @@ Real lever_stiffness_of(const lattice_instance<Dim, Real>& soft, const link<Real
   return each * static_cast<Real>(crowd_around(soft, joint));
 }
 
+/// Under which a joint neither yields nor breaks. A strain of 1 would take this `force`.
+template <class Real>
+Real safe_strain_of(const material<Real>& m, Real force) {
+  Real least = 1;
+  for (const Real limit : {m.yield_strain, m.break_strain, m.break_force * inverse_or_zero(force)})
+    least = limit > 0 ? minimum(least, limit) : least;
+  return least * minimum(m.interior_strength, Real(1));
+}
+
+/// What a joint's material asks for, and the reduced mass of its cells.
+template <class Real>
+struct asked_rate {
+  spring_rate<Real> rate;
+  Real mass;
+};
+
+template <int Dim, class Real>
+asked_rate<Real> asked_rate_of(const lattice_instance<Dim, Real>& soft, index id,
+                               const body_store<Dim, Real>& bodies, Real stiffening) {
+  const link<Real>& joint = soft.joints.links[id];
+  const material<Real>& m = soft.material_of(id);
+  const Real mass = 1 / (bodies.inverse_mass(joint.a) + bodies.inverse_mass(joint.b));
+  const spring_rate<Real> usual = rate_of(m, mass, soft.made.stiffness_per_modulus);
+  const Real ratio =
+      (m.frequency > 0 ? 1 : joint.stiffness_ratio) / stiffening;  // A frequency follows the mass.
+  return {{usual.stiffness * ratio, usual.damping * ratio}, mass};
+}
+
+/// How many times over the ceiling a piece's stiffest joint is, if all are over it and the piece is
+/// too stout to be seen swinging. A beam of length L and thickness t rings at about t c / L^2
+/// hertz, with c the speed of sound. Otherwise 1.
+template <int Dim, class Real>
+Real stiffening_of(const lattice_instance<Dim, Real>& soft, index piece,
+                   const body_store<Dim, Real>& bodies, const world_settings<Dim, Real>& settings) {
+  if (!is_physical(soft.materials[0]) && soft.materials.size() == 1) return 1;
+  Real least = never<Real>;
+  Real most = 1;
+  Real thickness = never<Real>;
+  soft.each_joint(piece, [&](index id) {
+    if (least <= 1) return;
+    const link<Real>& joint = soft.joints.links[id];
+    const auto [rate, mass] = asked_rate_of(soft, id, bodies, Real(1));
+    const stable_rate<Real> stable =
+        stabilized(soft.material_of(id), rate, mass, crowd_around(soft, joint),
+                   settings.substep_rate, settings.max_substep_rate);
+    const Real excess =
+        is_physical(soft.material_of(id)) ? rate.stiffness / stable.firmest.stiffness : 1;
+    least = minimum(least, excess);
+    most = maximum(most, excess);
+    if (joint.bending > 0) thickness = minimum(thickness, square_root(12 * joint.bending));
+  });
+  if (least <= 1 || most <= 1) return 1;
+  bounds<Dim, Real> box;
+  Real edge_cells = 1;
+  soft.each_cell(piece, [&](index cell) {
+    box = merged(box, soft.cells[cell].rest);
+    edge_cells += soft.cells[cell].on_edge ? Real(1) : Real(0);
+  });
+  thickness = minimum(thickness, 2 * soft.made.spacing *
+                                     static_cast<Real>(soft.components[piece].count) / edge_cells);
+  const Real sound = settings.max_substep_rate * square_root(least) * soft.made.spacing;
+  const vec<Dim, Real> size = box.upper - box.lower;
+  return thickness * sound > 4 * dot(size, size) ? most : 1;
+}
+
 /// Sets the rate and limits of a piece's joints from their materials. Needs room for the limits'
 /// rows, and a call of `sum_components` afterwards.
 template <int Dim, class Real>
 void tune_component(lattice_instance<Dim, Real>& soft, index piece,
                     const body_store<Dim, Real>& bodies,
                     const world_settings<Dim, Real>& settings) {
-  joint_summary<Real> all{.growth = soft.components[piece].summary.growth};
+  const Real stiffening = stiffening_of(soft, piece, bodies, settings);
+  joint_summary<Real> all{.growth = soft.components[piece].summary.growth,
+                          .stiffening = stiffening};
   soft.each_joint(piece, [&](index id) {
     const link<Real>& joint = soft.joints.links[id];
     const material<Real>& m = soft.material_of(id);
-    const Real mass = 1 / (bodies.inverse_mass(joint.a) + bodies.inverse_mass(joint.b));
-    const spring_rate<Real> usual = rate_of(m, mass, soft.made.stiffness_per_modulus);
-    const Real ratio =
-        m.frequency > 0 ? 1 : joint.stiffness_ratio;  // A frequency follows the mass.
+    const asked_rate<Real> asked = asked_rate_of(soft, id, bodies, stiffening);
     const stable_rate<Real> stable =
-        stabilized(m, {usual.stiffness * ratio, usual.damping * ratio}, mass,
-                   crowd_around(soft, joint), settings.substep_rate, settings.max_substep_rate);
+        stabilized(m, asked.rate, asked.mass, crowd_around(soft, joint), settings.substep_rate,
+                   settings.max_substep_rate);
     soft.joints.tune(id, m, stable, {});
     soft.joints.bends.edit(id, [&](bend_row<Dim, Real>& row) {
       // It has a ceiling of its own, as a spring at the cells' radius of gyration would.
       const Real gyration = soft.made.gyration;
-      const Real share = ratio * joint.bending / gyration;
+      const Real share = joint.bending / gyration;
       const spring_rate<Real> rate =
-          stabilized(m, {usual.stiffness * share, usual.damping * share}, mass,
+          stabilized(m, {asked.rate.stiffness * share, asked.rate.damping * share}, asked.mass,
                      crowd_around(soft, joint), stable.substep_rate, stable.substep_rate)
               .rate;
       row = {rate.stiffness * gyration, rate.damping * gyration, row.accumulated};
@@ -60,10 +124,13 @@ void tune_component(lattice_instance<Dim, Real>& soft, index piece,
                        .lever_stiffness = lever_stiffness_of(soft, joint, stable.rate.stiffness),
                        .growth = 0,
                        .near_ceiling = stable.near_ceiling,
-                       .capped = stable.capped,
+                       .capped = stable.capped || stiffening > 1,
                        .yields = m.yield_strain > 0,
                        .breaks = m.break_strain > 0 || m.break_force > 0 || m.ductility > 0,
-                       .limits_stretch = m.length_ratio > 0});
+                       .limits_stretch = m.length_ratio > 0,
+                       .stiffening = stiffening,
+                       .safe_strain = safe_strain_of(
+                           m, stable.rate.stiffness * stiffening * joint.made_distance)});
   });
   soft.components[piece].summary = all;
   ++soft.edition;

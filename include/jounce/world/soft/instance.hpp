@@ -13,6 +13,7 @@
 #include <jounce/solver/crush.hpp>
 #include <jounce/solver/joint_set.hpp>
 #include <jounce/world/definitions.hpp>
+#include <jounce/world/soft/frame.hpp>
 
 namespace jounce::inline JOUNCE_ISA::detail {
 
@@ -71,6 +72,9 @@ struct joint_summary {
   bool yields = false;
   bool breaks = false;
   bool limits_stretch = false;
+  /// How many times as stiff they really are as their rows, if all are stiffer than the ceiling.
+  Real stiffening = 1;
+  Real safe_strain = 1;  ///< Under which none yields or breaks.
 
   friend joint_summary merged(const joint_summary& a, const joint_summary& b) {
     return {.substep_rate = maximum(a.substep_rate, b.substep_rate),
@@ -80,7 +84,9 @@ struct joint_summary {
             .capped = a.capped || b.capped,
             .yields = a.yields || b.yields,
             .breaks = a.breaks || b.breaks,
-            .limits_stretch = a.limits_stretch || b.limits_stretch};
+            .limits_stretch = a.limits_stretch || b.limits_stretch,
+            .stiffening = minimum(a.stiffening, b.stiffening),
+            .safe_strain = minimum(a.safe_strain, b.safe_strain)};
   }
 };
 
@@ -179,6 +185,7 @@ struct lattice_instance {
   buffer<vec<Dim, Real>> volume_gradients{memory};  ///< By cell, if it keeps its volume.
   gas_cavities<Real> gas{memory};
   damage_state<Real> damage{memory};
+  frame_state<Dim, Real> frames{memory};
   buffer<cell_target<Dim, Real>> targets{memory};  ///< By index in the lattice, from its origin.
   /// Set with a target shape or a rotation lock, so that only a program with one compiles it.
   void (*steer)(lattice_instance&, const soft_body_set<Dim, Real>&, store&, Real h) = nullptr;
@@ -350,20 +357,39 @@ struct lattice_instance {
   /// After any component has changed.
   void sum_components() {
     living_cells = 0;
-    summary = {.growth = 0};
+    summary = {.growth = 0, .stiffening = never<Real>};
     for (index piece = 0; piece < components.size(); ++piece) {
       if (components[piece].count == 0) continue;
       living_cells += components[piece].count;
       summary = merged(summary, components[piece].summary);
       if (components[piece].count > components[main_component].count) main_component = piece;
     }
+    if (living_cells == 0) summary.stiffening = 1;
     joints.second_pass = summary.near_ceiling;
   }
 
   [[nodiscard]] bool needs_scan() const { return scan.drift > crush.scan_travel * made.spacing; }
 
+  /// Whether its frames alone can give it the stiffness that was asked for, and nothing stops them.
+  [[nodiscard]] bool needs_frames() const { return summary.stiffening > 1 && can_be_carried(); }
+  [[nodiscard]] bool can_be_carried() const { return steer == nullptr && gas.cavities.empty(); }
+  [[nodiscard]] index frame_slot(index cell) const {
+    return slot(components[cells[cell].piece].first);
+  }
+
+  /// Takes its cells off their frames. Call it before any change to them or their joints.
+  void release() {
+    for (index piece = 0; frames.is_carried() && piece < frames.pieces.size(); ++piece) {
+      const rotation<Dim, Real>& turn = frames.pieces[piece].pose.rotation;
+      if (is_rotation(turn)) each_joint(piece, [&](index id) { joints.turn_warm_start(id, turn); });
+    }
+    frames.cells.clear();
+  }
+
   /// To be called when cells are moved, or their velocities changed, from outside a step.
   void disturb() {
+    release();
+    frames.calm_time = 0;
     scan.drift = Real(limits::magnitude);
     damage.safe.clear();
     knot = {.was_strained = knot.was_strained};

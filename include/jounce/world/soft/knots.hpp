@@ -20,8 +20,8 @@ bool seems_knotted(lattice_instance<Dim, Real>& soft, body_store<Dim, Real>& bod
   knot_watch<Real>& watch = soft.knot;
   watch.was_strained =
       watch.was_strained || soft.crush.is_pressed() || soft.scan.stretch > number<Real>(0.12);
-  if (!watch.was_strained || soft.summary.yields || !soft.patches.empty() ||
-      !soft.gas.cavities.empty() || !soft.accelerations.empty()) {
+  if (!watch.was_strained || soft.frames.is_carried() || soft.summary.yields ||
+      !soft.patches.empty() || !soft.gas.cavities.empty() || !soft.accelerations.empty()) {
     watch = {};
     return false;
   }

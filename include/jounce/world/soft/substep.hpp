@@ -35,7 +35,7 @@ void steady_cells(lattice_instance<Dim, Real>& soft, body_store<Dim, Real>& bodi
 template <int Dim, class Real>
 void begin_instance(lattice_instance<Dim, Real>& soft, body_store<Dim, Real>& bodies, Real h,
                     Real step) {
-  steady_cells(soft, bodies, h, step);
+  if (!soft.frames.is_carried()) steady_cells(soft, bodies, h, step);
   bodies.begin_travel(soft.range.first, soft.range.count,
                       soft.slot(soft.components[soft.main_component].first));
   for (component<Real>& piece : soft.components) piece.grounded = false;

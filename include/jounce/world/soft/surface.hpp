@@ -39,6 +39,7 @@ JOUNCE_INLINE Real place_surfels(const lattice_instance<Dim, Real>& soft,
                                  const body_store<Dim, Real>& bodies, index cell, Take take) {
   const linear_map<Dim, Real> map = deformation_at(soft, bodies, cell);
   const linear_map<Dim, Real> cofactors = map.cofactors();
+  bool is_nearest = true;
   for (surfel<Dim, Real> each : soft.surfels_of(cell)) {
     const vec<Dim, Real> area = cofactors * each.normal;
     const Real per_area = inverse_or_zero(length(area));
@@ -46,11 +47,21 @@ JOUNCE_INLINE Real place_surfels(const lattice_instance<Dim, Real>& soft,
     each.normal = area * per_area;
     each.radius *= dot(cofactors[0], map[0]) * per_area;
     each.curvature /= soft.growth_of(cell);
+    // Its probe must go on holding the centre, however the cell is sheared.
+    if (std::exchange(is_nearest, false)) each.point = each.normal * dot(each.point, each.normal);
     take(each);
   }
   const Real stretch =
       maximum(maximum(dot(map[0], map[0]), dot(map[1], map[1])), dot(map[Dim - 1], map[Dim - 1]));
-  return soft.cells[cell].surface.reach * square_root(stretch);
+  Real reach = soft.cells[cell].surface.reach * square_root(stretch);
+  // Where it is pulled far from a neighbour, their faces still meet.
+  for (const bond& each :
+       soft.cells[cell].strained ? soft.neighbours(cell) : std::span<const bond>()) {
+    if (each.cell != no_index)
+      reach = maximum(
+          reach, length(bodies.between(soft.slot(cell), soft.slot(each.cell))) * number<Real>(0.7));
+  }
+  return reach;
 }
 
 /// Of a cell with no surfels. One that is buried must stay so when the body is squeezed.
@@ -100,6 +111,9 @@ bool is_behind(const vec<Dim, Real>& outward, const vec<Dim, Real>& direction) {
   return height < 0 && 16 * height * height > dot(outward, outward);
 }
 
+/// A spike between two cells is held by both: see cell_faces::owns.
+inline constexpr double spike_share = 0.8;
+
 /// Where a moving point comes to a face.
 template <int Dim, class Real>
 struct face_meeting {
@@ -128,14 +142,15 @@ struct cell_faces {
     return height;
   }
 
-  /// Whether a point of a face is this cell's and not a neighbour's. They overlap a little.
-  [[nodiscard]] bool owns(const vector& at) const {
+  /// Whether a point of a face is this cell's and not a neighbour's. It has this `share` of the way
+  /// to each, so they overlap.
+  [[nodiscard]] bool owns(const vector& at, Real share = number<Real>(0.6)) const {
     if (dot(at, at) > squared(reach + soft.made.spacing / 4)) return false;
     const vector& centre = bodies.poses[soft.slot(cell)].value.position;
     for (const bond& each : soft.neighbours(cell)) {
       if (each.cell == no_index || soft.cells[each.cell].surface.count == 0) continue;
       const vector way = bodies.poses[soft.slot(each.cell)].value.position - centre;
-      if (dot(at, way) > number<Real>(0.6) * dot(way, way)) return false;
+      if (dot(at, way) > share * dot(way, way)) return false;
     }
     return true;
   }
@@ -143,9 +158,8 @@ struct cell_faces {
   /// For a point that goes along `path`, if it comes within `skin` of the hull. Of the faces that
   /// it starts outside, it meets the one that it sinks into least: one that it only slides along
   /// beats the next one round a corner.
-  [[nodiscard]] JOUNCE_INLINE std::optional<face_meeting<Dim, Real>> meet(const vector& from,
-                                                                          const vector& path,
-                                                                          Real skin) const {
+  [[nodiscard]] JOUNCE_INLINE std::optional<face_meeting<Dim, Real>> meet(
+      const vector& from, const vector& path, Real skin, Real share = number<Real>(0.6)) const {
     const Real outside = surfels.size() == 1
                              ? -never<Real>
                              : minimum(height_of(from), Real(0)) - soft.made.spacing / 16;
@@ -167,7 +181,7 @@ struct cell_faces {
                                : from;
     const vector normal = best->normal_under(arrival);
     const vector foot = arrival - normal * best->height_of(arrival);
-    if (!owns(foot)) return std::nullopt;
+    if (!owns(foot, share)) return std::nullopt;
     return face_meeting<Dim, Real>{foot, normal, dot(from - foot, normal)};
   }
 

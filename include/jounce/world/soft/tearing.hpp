@@ -59,6 +59,7 @@ class tear {
   }
 
   void sever(index joint) {
+    soft_.release();
     const link<Real> ends = soft_.joints.links[joint];
     if (!ends.alive) return;
     drop(joint);
@@ -74,6 +75,7 @@ class tear {
   }
 
   void remove_cell(index cell) {
+    soft_.release();
     for (const bond& each : soft_.bonds[cell]) sever(each.joint);
     soft_.erase_cell(cell, bodies_);
   }
@@ -225,6 +227,7 @@ template <int Dim, class Real>
 void remove_piece(soft_body_set<Dim, Real>& set, body_store<Dim, Real>& bodies, index handle) {
   const soft_body_entry where = set.handles[handle];
   lattice_instance<Dim, Real>& soft = set.instances[where.instance];
+  soft.release();
   set.handles.remove(handle);
   soft.components[where.piece].id = {};
   if (soft.components[where.piece].count <

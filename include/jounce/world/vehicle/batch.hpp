@@ -155,7 +155,7 @@ class batch_solver {
   }
 
   [[nodiscard]] JOUNCE_INLINE bool is_on_cells(const lanes& w) const {
-    return batch_.alone && w.wheels[0]->now.loaded_cell_count > 0;
+    return batch_.alone && w.wheels[0]->now.is_on_cells();
   }
 
   /// Of the bearers' velocities or travels.

@@ -138,7 +138,7 @@ void load_batch(vehicle_set<Dim, Real>& vehicles, body_manager<Dim, Real>& bodie
       return gather<inertia<Dim, wide>, Real>(bodies.inverse_inertias.data(), at);
     };
     // Cells bear the load at their centres.
-    const wide turns(w.wheels[0]->now.loaded_cell_count > 0 ? 0 : 1);
+    const wide turns(w.wheels[0]->now.is_on_cells() ? 0 : 1);
     w.rows.prepare(stand, solver.ground_under(w), chassis, turn_of(w.ground_slots) * turns,
                    turn_of(w.chassis_slots), coasting);
   });

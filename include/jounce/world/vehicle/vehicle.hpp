@@ -43,6 +43,7 @@ struct wheel_place {
   motion<Dim, Real> aid{};  ///< Its part of the drag, downforce and air control.
   wheel_hit<Dim, Real> ground{};
   bool stop_is_contact = false;  ///< See add_hard_stops.
+  bool is_on_frame = false;      ///< The ground is a carried soft body.
   index loaded_cell_count = 0;   ///< 0 unless the ground is soft.
   wheel_hit<Dim, Real> wall{};   ///< Its `length` is the gap to the tyre.
   axis<Dim, Real> wall_row{};
@@ -51,6 +52,7 @@ struct wheel_place {
   Real hub_total = 0;
   std::array<load_share<Real>, 8> loaded_cells{};
 
+  [[nodiscard]] bool is_on_cells() const { return loaded_cell_count > 0 && !is_on_frame; }
   [[nodiscard]] std::span<const load_share<Real>> each_loaded_cell() const {
     return {loaded_cells.data(), loaded_cell_count};
   }

@@ -158,7 +158,7 @@ JOUNCE_INLINE wheel_terms<Real> terms_of(const vehicle<Dim, Real>& v, const whee
 template <int Dim, class Real>
 JOUNCE_INLINE vec<Dim, Real> lever_on(const body_store<Dim, Real>& bodies, index other,
                                       index chassis, const vec<Dim, Real>& lever) {
-  return bodies.is_cell(other) ? vec<Dim, Real>{} : bodies.between(other, chassis) + lever;
+  return bodies.is_free_cell(other) ? vec<Dim, Real>{} : bodies.between(other, chassis) + lever;
 }
 
 /// Where a point of the chassis is in the ground's axes.

@@ -73,6 +73,12 @@ class cell_hull {
   }
   void add_neighbour(const point& other) { walls_.add(bisector(other)); }
 
+  /// Whether a point is in the cell's space, or within `margin` of that.
+  [[nodiscard]] bool is_near(const point& at, double margin) const {
+    return std::all_of(walls_.begin(), walls_.end(),
+                       [&](const plane& wall) { return wall.height_of(at) < margin; });
+  }
+
   /// Unless it has one that is the same.
   void add_face(const plane& face) {
     for (const plane& each : faces_) {
@@ -88,12 +94,19 @@ class cell_hull {
       for (const point& corner : outline_of(side)) {
         const plane face = exit_face(points, corner);
         if (face.height_of(corner) <= tolerance) continue;
-        faces_.add(face);
+        // One that looks straight at a neighbour is where the points end, not the surface.
+        const auto is_alike = [&](const plane& wall) {
+          return dot(wall.normal, face.normal) > 0.85 && wall.depth < 0.6;
+        };
+        if (std::any_of(walls_.begin(), walls_.end(), is_alike))
+          walls_.add(face);
+        else
+          faces_.add(face);
         return true;
       }
       return false;
     };
-    while (faces_.count < most_faces &&
+    while (faces_.count < most_faces && walls_.count < most_walls &&
            (std::any_of(walls_.begin(), walls_.begin() + 2 * Dim, cuts_off_a_corner_of) ||
             std::any_of(faces_.begin(), faces_.end(), cuts_off_a_corner_of))) {
     }
@@ -144,6 +157,7 @@ class cell_hull {
 
  private:
   static constexpr index most_faces = Dim == 2 ? 8 : 16;
+  static constexpr index most_walls = 40;
   static constexpr double least_radius = 0.06;
   static constexpr double usual_radius = 0.4;
 
@@ -220,12 +234,12 @@ class cell_hull {
     }));
   }
 
-  /// The largest, up to `radius`, that keeps a probe behind the faces that it is not on.
+  /// The largest, up to `radius`, that keeps a probe clear of the faces that it is not on.
   double fitting_radius(const point& at, const point& normal, double radius) const {
     for (const plane& face : faces_) {
       if (face.height_of(at) < -1e-6)
-        radius = minimum(radius,
-                         (tolerance / 4 - face.height_of(at)) / (1.001 - dot(face.normal, normal)));
+        radius =
+            minimum(radius, (-tolerance - face.height_of(at)) / (1.001 - dot(face.normal, normal)));
     }
     return maximum(radius, least_radius);
   }
@@ -241,8 +255,7 @@ class cell_hull {
                       return &other == &face ||
                              other.height_of(at) < -0.1 * (1 - dot(other.normal, face.normal));
                     }) &&
-        std::all_of(walls_.begin(), walls_.end(),
-                    [&](const plane& wall) { return wall.height_of(at) < 0.25; });
+        is_near(at, 0.25);
     if (!is_central && !is_nearest) {
       at = {};
       for (const point& corner : ring) at += corner / static_cast<double>(ring.count);
@@ -272,12 +285,14 @@ class cell_hull {
     }
     if (cosine <= 0.01) normal = normalized(corner);
     const double radius = fitting_radius(
-        corner, normal, minimum(tolerance * cosine / (1.001 - cosine), usual_radius));
-    const double inset = minimum(radius / maximum(cosine, 0.01) - radius, tolerance);
+        corner, normal, minimum(tolerance * cosine / (2 * (1.001 - cosine)), usual_radius));
+    // It stands back a little, so that a face which lies flat bears its load at its centre.
+    const double inset =
+        minimum((radius + tolerance) / maximum(cosine, 0.01) - radius, 1.75 * tolerance);
     const surfel<Dim, double> made{
         .point = corner - normal * inset, .normal = normal, .radius = radius, .is_face = false};
     for (const surfel<Dim, double>& other : surfels_) {
-      if (other.radius > 0 && shortfall(other, made) + inset < 1.5 * tolerance) return;
+      if (other.radius > 0 && shortfall(other, made) < tolerance / 4) return;
     }
     surfels_.add(made);
   }
@@ -288,7 +303,7 @@ class cell_hull {
   }
 
   double limit_;
-  short_list<plane, 2 * Dim + 24> walls_;  ///< The limits, and then those shared with other cells.
+  short_list<plane, most_walls> walls_;  ///< The limits, and then those shared with other cells.
   short_list<plane, most_faces + 8> faces_;
   short_list<surfel<Dim, double>, most_surfels<Dim>> surfels_;
 };

@@ -28,14 +28,19 @@ class surface_builder {
   /// False when out of memory.
   template <class Region>
   [[nodiscard]] bool build(const Region& region) {
-    if (!data_.surfaces.resize(data_.cells.size()) || !list_cells_around()) return false;
+    constexpr bool is_sampled = has_facets<Region> || requires {
+      region.inside;
+    };
+    if (!is_outer_.resize(data_.cells.size()) || !data_.surfaces.resize(data_.cells.size()) ||
+        !list_cells_around(is_sampled))
+      return false;
     if constexpr (requires { region.radius; }) {
       const point centre = in_spacings(vec_cast<double>(region.centre));
       return each_hull([&](hull& made, index cell) {
         made.add_face(
             round_face(place_of(cell) - centre, static_cast<double>(region.radius) / spacing_));
       });
-    } else if constexpr (has_facets<Region> || requires { region.inside; }) {
+    } else if constexpr (is_sampled) {
       return gather_samples(region) &&
              each_hull([&](hull& made, index cell) { fit(made, cell); }) && room_;
     } else {
@@ -69,7 +74,8 @@ class surface_builder {
             maximum(radius - length(offset), 0.0), 1 / radius};
   }
 
-  bool list_cells_around() {
+  /// A notch can reach the cells of the `second_row`.
+  bool list_cells_around(bool second_row) {
     table<index> neighbours(found_.memory());
     const bool listed = neighbours.build(data_.cells.size(), [&](auto add) {
       for (const lattice_joint& joint : data_.joints) {
@@ -81,9 +87,14 @@ class surface_builder {
     const auto each_neighbour = [&](index cell, auto visit) {
       for (const index next : neighbours[cell]) visit(next);
     };
+    for (index cell = 0; listed && cell < data_.cells.size(); ++cell) {
+      if (!data_.cells[cell].on_edge) continue;
+      is_outer_[cell] = true;
+      each_neighbour(cell, [&](index next) { is_outer_[next] = is_outer_[next] || second_row; });
+    }
     return listed && around_.build(data_.cells.size(), [&](auto add) {
       for (index cell = 0; cell < data_.cells.size(); ++cell) {
-        if (!data_.cells[cell].on_edge) continue;
+        if (!is_outer_[cell]) continue;
         for (const index other : cells_around(
                  cell, each_neighbour, [&](index at) { return place_of(at) - place_of(cell); }))
           add(cell, other);
@@ -96,7 +107,7 @@ class surface_builder {
   bool each_hull(Shape shape) {
     const double grid_volume = found_.sites.cell_volume() / product(splat<Dim>(spacing_));
     for (index cell = 0; cell < data_.cells.size(); ++cell) {
-      if (!data_.cells[cell].on_edge) continue;
+      if (!is_outer_[cell]) continue;
       if (!data_.surfels.reserve(data_.surfels.size() + most_surfels<Dim>)) return false;
       hull made(farthest);
       for (const index other : around_[cell]) made.add_neighbour(place_of(other) - place_of(cell));
@@ -131,7 +142,7 @@ class surface_builder {
   bool gather_samples(const Region& region) {
     const auto each_edge_cell = [&](auto visit) {
       for (index cell = 0; cell < data_.cells.size(); ++cell) {
-        if (data_.cells[cell].on_edge) visit(floor_to_site(place_of(cell)), cell);
+        if (is_outer_[cell]) visit(floor_to_site(place_of(cell)), cell);
       }
     };
     each_edge_cell([&](const site<Dim>& bin, index) { room_ = room_ && bins_.add(bin); });
@@ -147,7 +158,7 @@ class surface_builder {
       const auto distance_to = [&](index cell) { return length(at - place_of(cell)); };
       for (index from = no_index; from != owner;) {
         for (const index next : around_[from = owner]) {
-          if (data_.cells[next].on_edge && distance_to(next) < distance_to(owner)) owner = next;
+          if (is_outer_[next] && distance_to(next) < distance_to(owner)) owner = next;
         }
       }
       if (owner == no_index || distance_to(owner) > farthest) return;
@@ -156,9 +167,9 @@ class surface_builder {
       };
       show(owner);
       for (const index next : around_[owner]) {
-        if (data_.cells[next].on_edge &&
+        if (is_outer_[next] &&
             hull::bisector(place_of(owner) - place_of(next)).height_of(at - place_of(next)) <
-                overlap)
+                overlap / 2)
           show(next);
       }
     };
@@ -177,13 +188,13 @@ class surface_builder {
     };
     points_.clear();
     collect(cell);
-    const index own = points_.size();
+
     const point outward = mean_of(points_.view());
     for (const index other : around_[cell]) collect(other);
     if (const std::optional<typename hull::plane> round = fit_sphere())
       return made.add_face(*round);
 
-    points_.truncate(own);
+    points_.erase_if([&](const point& each) { return !made.is_near(each, overlap); });
     for (const index other : around_[cell]) {
       const point offset = place_of(other) - place_of(cell);
       if (length(offset) < 1.25) room_ = room_ && points_.push(offset / 2.0);
@@ -224,6 +235,7 @@ class surface_builder {
   lattice_data<Dim, Real>& data_;
   double spacing_;
   bool room_ = true;
+  buffer<bool> is_outer_{found_.memory()};  ///< By cell: whether the surface may come to it.
   table<index> around_{found_.memory()};
   sparse_grid<Dim, bool> bins_{found_.memory()};  ///< Cubes a spacing wide.
   table<index> binned_{found_.memory()};

@@ -23,6 +23,22 @@ struct linear_map {
     return Dim == 2 ? planar : planar + m[Dim - 1] * v[2];
   }
 
+  friend JOUNCE_INLINE linear_map operator*(linear_map m, Real scale) {
+    for (vector& column : m.columns) column = column * scale;
+    return m;
+  }
+  friend JOUNCE_INLINE linear_map operator+(linear_map a, const linear_map& b) {
+    for (int axis = 0; axis < Dim; ++axis) a[axis] += b[axis];
+    return a;
+  }
+
+  /// The root of the sum of the squares of its entries.
+  [[nodiscard]] JOUNCE_INLINE Real norm() const {
+    Real sum = 0;
+    for (const vector& column : columns) sum += dot(column, column);
+    return square_root(sum);
+  }
+
   /// The inverse transpose times the determinant. It maps normals.
   [[nodiscard]] JOUNCE_INLINE linear_map cofactors() const {
     const linear_map& m = *this;
@@ -62,23 +78,18 @@ class deformation_fit {
     spread_ = spread_ + outer(at_rest);
   }
 
-  /// For steps about 1 long. The norm of F - G is held to `most`.
-  [[nodiscard]] JOUNCE_INLINE linear_map<Dim, Real> best(
-      Real slack, Real most = Real(limits::magnitude)) const {
+  /// For steps about 1 long.
+  [[nodiscard]] JOUNCE_INLINE linear_map<Dim, Real> best(Real slack) const {
     const symmetric<Dim, Real> spread = plus_identity(spread_, slack);
     const symmetric<Dim, Real> inverse = adjugate(spread) * (1 / determinant(spread));
     linear_map<Dim, Real> m;
-    Real norm = 0;
+
     JOUNCE_UNROLL
     for (int axis = 0; axis < Dim; ++axis) {
       m[axis][axis] = 1;
       m[axis] = misfit_ * (inverse * m[axis]);
-      norm += dot(m[axis], m[axis]);
     }
-    const Real share = norm > most * most ? most / square_root(norm) : 1;
-    JOUNCE_UNROLL
-    for (int axis = 0; axis < Dim; ++axis) m[axis] = guess_[axis] + m[axis] * share;
-    return m;
+    return guess_ + m;
   }
 
  private:

@@ -31,7 +31,8 @@ struct contact_point {
   /// One of the two is under the other's surface, so a push would hold it in. `normal` is then the
   /// way out. See world/collide/tangles.hpp.
   bool is_inverted = false;
-  bool is_support = false;  ///< Between two host bodies: the host will apply it itself.
+  bool is_skewered = false;  ///< See world/collide/skewers.hpp.
+  bool is_support = false;   ///< Between two host bodies: the host will apply it itself.
   one_way_side side = one_way_side::none;
   bool reports = false;  ///< A surface has report_touches.
 

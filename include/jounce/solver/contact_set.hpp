@@ -64,7 +64,7 @@ class contact_set {
 
   /// Hands the last step's impulses on to a group whose substeps last `h`.
   void warm_start(const store& bodies, std::span<const index> members, Real h) {
-    for (const index i : members) warm_starts_.take(found[i], solved, bodies, h);
+    for (const index i : members) warm_starts_.take(found[i], solved, h);
     warm_starts_.relieve_pinched_cells(found, members, bodies, h);
   }
 

@@ -29,7 +29,7 @@ class contact_warm_starts {
   }
 
   /// Backends give no feature ids: a contact is the same if its sphere, body and normal are.
-  void take(point& p, buffer<point>& solved, const body_store<Dim, Real>& bodies, Real h) {
+  void take(point& p, buffer<point>& solved, Real h) {
     for (index* at = &first_solved_[p.b]; *at != no_index; at = &solved[*at].link) {
       const point& old = solved[*at];
       if (old.a != p.a || old.probe != p.probe || dot(old.normal, p.normal) < number<Real>(0.9))
@@ -37,10 +37,6 @@ class contact_warm_starts {
       *at = old.link;
       p.load = old.load;
       p.impulse = old.impulse;
-      // A cell's surface gives as it is pressed, which the step cannot see. Closing all of the gap
-      // that this leaves would overshoot.
-      if (p.gap > 0 && bodies.is_free_cell(p.taker_b) && dot(old.impulse, old.normal) > 0)
-        p.gap /= 4;
       if (old.substep == h) return;
       const carry_over<Real> carry = carry_over_between(old.substep, h);
       p.impulse = old.impulse * carry.scale + old.load * carry.rest;

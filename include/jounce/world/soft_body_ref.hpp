@@ -193,6 +193,7 @@ class soft_body_ref : public soft_body_view<Dim, Real> {
                     soft.each_cell(piece, [&](index cell) {
                       bodies().poses[soft.slot(cell)].value = {soft.cells[cell].rest, {}};
                       bodies().stop(soft.slot(cell));
+                      soft.cells[cell].strain = {};
                     });
                     return set_pose(to);
                   });

@@ -5,6 +5,7 @@
 
 #include <jounce/solver/separation.hpp>
 #include <jounce/world/collide/reports.hpp>
+#include <jounce/world/collide/skewers.hpp>
 #include <jounce/world/collide/supports.hpp>
 #include <jounce/world/collide/tangles.hpp>
 #include <jounce/world/edits.hpp>

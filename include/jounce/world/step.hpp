@@ -18,7 +18,7 @@ template <feature_level Level, int Dim, class Real, class Backend>
   if (!read_changes<Level>(s, search, backend)) return false;
   if (!find_contacts<Level>(search, s.vehicles, backend)) return false;
   if (!pass_one_way_surfaces(search, s.touches)) return false;
-  if (!untangler<Dim, Real>(search).plan()) return false;
+  if (!find_skewers(search) || !untangler<Dim, Real>(search).plan()) return false;
   if (!choose_regimes(search, s.vehicles)) return false;
   redirect_to_frames(search, s.vehicles);
   if (!s.islands.build(s.bodies, s.joints, s.vehicles, s.contacts.found, s.settings, step))

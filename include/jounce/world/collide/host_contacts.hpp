@@ -232,7 +232,8 @@ class host_contacts {
     const index asker = c.first_probe + found.probe;
     if (scratch_.sources[asker].number == most_surfels<Dim> && bodies_.is_cell(c.slot))
       return dot(found.normal, scratch_.second_looks[found.probe]) < number<Real>(0.998);
-    if (scratch_.sources[asker].surfel_count == 0) return true;
+    if (scratch_.sources[asker].surfel_count == 0)
+      return !is_hooked(scratch_.sources[asker], bodies_, found.normal);
     look_again(asker, slot, found);
     const vector driven = path_of(asker, slot, found) + scratch_.sources[asker].velocity * step_;
     return gap(scratch_.probes[asker], found) <= scratch_.probes[asker].margin + length(driven);

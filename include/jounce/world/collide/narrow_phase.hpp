@@ -207,11 +207,12 @@ class narrow_phase {
     if (a.surfel_count > 0) points_with_faces(a, b, apart, is_self, margin);
     if (b.surfel_count > 0) points_with_faces(b, a, -apart, is_self, margin);
     if (is_self || search_.found.size() > before ||
-        dot(apart, apart) > squared(a.size + b.size) * number<Real>(0.6))
+        dot(apart, apart) > 2 * squared(a.size + b.size))
       return;
     const auto holds = [&](const probe_source<Dim, Real>& cell, const vector& point) {
-      return cell.surfel_count > 0 &&
-             faces_of(scratch_, bodies_, cell).height_of(point) < -cell.size / 16;
+      if (cell.surfel_count == 0) return false;
+      const auto met = faces_of(scratch_, bodies_, cell).meet(point, {}, 0);
+      return met && met->gap < -cell.size / 16;
     };
     if (holds(a, apart) || holds(b, -apart))
       add({.a = a.slot,
@@ -332,9 +333,12 @@ class narrow_phase {
                           body.def.shape.offset;
     meeting<Dim, Real> at{body.slot};
     if (!approach(body.box(), nearest(body.box(), centre), centre, inverse(turn) * velocity, radius,
-                  stray + (source.size - radius) * number<Real>(contact_skin), at))
+                  stray + maximum(source.size - radius, Real(0)) *
+                              number<Real>(source.number > 0 ? contact_skin : 1 + contact_skin),
+                  at))
       return;
     at.normal = turn * at.normal;
+    if (is_hooked(source, bodies_, at.normal)) return;
     contact_point<Dim, Real> point = contact_at(source, bodies_, at, lever_to(source, bodies_, at),
                                                 body.def.surface, surface_at(source.slot));
     // Only what is small enough to pass between cells can get behind one.

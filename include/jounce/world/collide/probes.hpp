@@ -55,14 +55,15 @@ template <int Dim, class Real>
                               const body_store<Dim, Real>& bodies, Real fall, Real step,
                               bounds<Dim, Real>& box) {
   bounds<Dim, Real> reach;
-  const Real fast = squared(2 * soft.made.spacing * inverse_or_zero(step));
+  const Real fast =
+      soft.frames.is_carried() ? never<Real> : squared(soft.made.spacing * inverse_or_zero(step));
   const Real turns = soft.cells_turn() ? 1 : 0;
   for (index i = 0; i < soft.cells.size(); ++i) {
     const instance_cell<Dim, Real>& cell = soft.cells[i];
     vec<Dim, Real> velocity = bodies.velocity(soft.slot(i)).linear;
     if (!soft.accelerations.empty()) velocity += soft.accelerations[i].linear * step;
     const bool buried = cell.surface.reach <= 0;
-    const bool hidden = buried && !cell.strained && soft.pull <= 2 * soft.made.spacing;
+    const bool hidden = !cell.on_edge && buried && !cell.strained && soft.pull <= soft.made.spacing;
     if ((hidden && dot(velocity, velocity) <= fast) || cell.piece == no_index) continue;
 
     const index first = scratch.probes.size();
@@ -76,7 +77,11 @@ template <int Dim, class Real>
     const auto add = [&](const vec<Dim, Real>& lever, Real radius) {
       scratch.sources.push_reserved({soft.slot(i), buried, scratch.probes.size() - first, lever,
                                      velocity, radius * turns, size, radius});
-      scratch.probes.push_reserved({centre + lever, radius, margin});
+      // Others may push a cell about, so its first probe sees as far as a whole cell would.
+      const Real spare = scratch.probes.size() == first && !soft.frames.is_carried()
+                             ? maximum(size - radius, Real(0))
+                             : 0;
+      scratch.probes.push_reserved({centre + lever, radius, margin + spare});
     };
     if (count == 0) {
       add({}, ball_radius_of(soft, i));
@@ -90,7 +95,8 @@ template <int Dim, class Real>
       scratch.sources[first].first_surfel = scratch.surfels.size() - count;
       scratch.sources[first].surfel_count = count;
     }
-    reach = merged(reach, bounds_around(centre, scratch.sources[first].reach + margin));
+    reach =
+        merged(reach, bounds_around(centre, maximum(scratch.sources[first].reach, size) + margin));
   }
   box = reach;
   return true;
@@ -269,6 +275,15 @@ JOUNCE_INLINE contact_point<Dim, Real> contact_at(const probe_source<Dim, Real>&
       .side = side,
       .reports = answers.report_touches || asks.report_touches,
   };
+}
+
+/// A small probe far from its cell's centre can be pressed through a thin wall. It must not then
+/// pull the cell after it.
+template <int Dim, class Real>
+bool is_hooked(const probe_source<Dim, Real>& source, const body_store<Dim, Real>& bodies,
+               const vec<Dim, Real>& normal) {
+  return source.number > 0 && source.number < most_surfels<Dim> && bodies.is_cell(source.slot) &&
+         dot(source.lever, normal) > 0;
 }
 
 /// To where the probe takes its impulse: an impulse at one point keeps angular momentum.

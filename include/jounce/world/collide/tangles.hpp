@@ -63,6 +63,7 @@ class untangler {
   [[nodiscard]] bool is_inside(const point& p) const {
     if (p.is_inverted) return true;
     if (p.gap >= -p.radius / 4 || !bodies_.is_cell(p.b) || p.is_self) return false;
+    if (p.probe > 0 && !bodies_.is_cell(p.a)) return false;  // Only its corner is in.
     return bodies_.is_own_dynamic(p.a) || bodies_.waking_inverse_mass(p.a) <= 0;
   }
   [[nodiscard]] std::uint64_t key_of(const point& p) const {
@@ -110,6 +111,7 @@ class untangler {
         continue;
       }
       inside += 1;
+      if (p.is_skewered) touching = -never<Real>;
       // Of the two sides of a wall, only the one that has most of the body counts.
       if (bodies_.is_cell(p.a) || dot(p.normal, middle - bodies_.position(p.b)) > 0)
         way += from_a(p);

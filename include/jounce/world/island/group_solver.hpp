@@ -7,6 +7,7 @@
 #include <jounce/world/island/island_set.hpp>
 #include <jounce/world/joints/substep.hpp>
 #include <jounce/world/soft/substep.hpp>
+#include <jounce/world/soft/surface.hpp>
 #include <jounce/world/vehicle/substep.hpp>
 
 namespace jounce::inline JOUNCE_ISA::detail {
@@ -93,6 +94,7 @@ class group_solver {
 
     each_instance([&](lattice_instance<Dim, Real>& soft) {
       advance_instance(soft, bodies_, h, fastest, last);
+      if (last && soft.is_finite) follow_strain(soft, bodies_, context_.step);
     });
     context_.integrator.advance(group_, bodies_, h, fastest);
     bodies_.hosts.advance(members_.proxies, bodies_, h.length);

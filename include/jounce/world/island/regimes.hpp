@@ -102,7 +102,11 @@ void roll_on_curve(const body_manager<Dim, Real>& bodies, contact_point<Dim, Rea
     return;
   const surfel<Dim, Real>& face = soft.surfels_of(cell)[0];
   const Real radius = soft.growth_of(cell) / face.curvature;
-  const vec<Dim, Real> normal = cell_pose(soft, bodies, cell, Real(0)).rotation * face.normal;
+  const vec<Dim, Real> normal =
+      (soft.cells_turn() ? soft.frames.pieces[soft.cells[cell].piece].pose.rotation *
+                               soft.frames.cells[cell].place.rotation
+                         : turn_of(soft, bodies, cell)) *
+      face.normal;
   const vec<Dim, Real> move = (-p.normal - normal) * (radius - face.radius * soft.growth_of(cell));
   if (length(move) >
       2 * (soft.radius_of(cell) + magnitude(bodies.velocity(p.b).angular) * radius * step))

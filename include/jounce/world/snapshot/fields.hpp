@@ -167,6 +167,7 @@ void transfer(Archive& archive, instance_cell<Dim, Real>& x) {
   archive(x.rest, x.scale, x.mass, x.source, x.piece, x.next, x.previous, x.patches, x.on_edge,
           x.strained, x.wet, x.group, x.volume_ratio, x.mirrored, x.is_thin, x.surface.first,
           x.surface.count, x.surface.reach, x.surface.volume);
+  if (x.surface.count > 0) archive(x.strain.columns);
 }
 template <class Archive, int Dim, class Real>
 void transfer(Archive& archive, surfel<Dim, Real>& x) {

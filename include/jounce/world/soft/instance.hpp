@@ -9,6 +9,7 @@
 #include <jounce/core/pool.hpp>
 #include <jounce/core/table.hpp>
 #include <jounce/lattice/surfel.hpp>
+#include <jounce/math/linear_map.hpp>
 #include <jounce/solver/cells.hpp>
 #include <jounce/solver/crush.hpp>
 #include <jounce/solver/joint_set.hpp>
@@ -37,6 +38,7 @@ struct instance_cell {
   std::uint16_t group = 0;  ///< As in lattice_cell.
   Real volume_ratio = 1;
   cell_surface<Real> surface{};
+  linear_map<Dim, Real> strain{};  ///< Of its surface, in its own axes: see follow_strain.
 };
 
 /// In a mirror across the x axis.
@@ -240,6 +242,7 @@ struct lattice_instance {
   }
   void set_surface(index cell, const cell_surface<Real>& to) {
     cells[cell].surface = to;
+    if (to.count == 0) cells[cell].strain = {};
     surface_reach = maximum(surface_reach, maximum(to.reach, made.radius));
   }
 

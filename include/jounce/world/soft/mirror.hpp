@@ -21,6 +21,9 @@ void mirror_piece(lattice_instance<Dim, Real>& soft, body_store<Dim, Real>& bodi
   soft.each_cell(piece, [&](index cell) {
     soft.cells[cell].rest = reflected(soft.cells[cell].rest);
     soft.cells[cell].mirrored = !soft.cells[cell].mirrored;
+    linear_map<Dim, Real>& strain = soft.cells[cell].strain;
+    for (int axis = 0; axis < Dim; ++axis)
+      strain[axis] = reflected(axis == 0 ? -strain[axis] : strain[axis]);
     for (index i = 0; i < soft.cells[cell].surface.count; ++i) {
       surfel<Dim, Real>& each = soft.surfels[soft.cells[cell].surface.first + i];
       each.point = reflected(each.point);

@@ -102,15 +102,15 @@ class relaxation {
     });
   }
 
-  /// The loads and the joints add to each cell's creep, and that stretches the joints. All creep
-  /// stops whenever it runs against the forces (kinetic damping). Gives the sum of what is
-  /// unbalanced.
+  /// The loads and the joints add to each cell's creep, and that stretches the joints. Whenever
+  /// creep runs against the forces, it starts again from rest (kinetic damping). Gives the sum of
+  /// what is unbalanced.
   Real take_pass() {
     const cell_ends<Dim, Real> ends{bodies_.movers.data(), bodies_.poses.data(),
                                     wide(frames_.turn_per_mobility)};
     each_cell([&](index cell, carried_cell<Dim, Real>& own) {
       motion<Dim, Real>& creep = bodies_.velocity(soft_.slot(cell));
-      bodies_.travels[soft_.slot(cell)].value.linear = creep.linear;  // Until place_cells.
+      bodies_.travels[soft_.slot(cell)].value = creep;  // Until place_cells.
       creep += motion<Dim, Real>{own.load.linear, own.load.angular * frames_.turn_per_mobility} *
                (own.mobility * h_);
     });
@@ -130,7 +130,7 @@ class relaxation {
     });
     each_cell([&](index cell, carried_cell<Dim, Real>& own) {
       motion<Dim, Real>& creep = bodies_.velocity(soft_.slot(cell));
-      if (power < 0) creep = {};
+      if (power < 0) creep = (creep - bodies_.travels[soft_.slot(cell)].value) * Real(0.5);
       own.creep += creep;
       if (own.blow_energy <= 0) return;
       own.blow_energy -=

@@ -14,30 +14,75 @@
 
 namespace jounce::inline JOUNCE_ISA::detail {
 
-/// It stays near the cell's own rotation. Otherwise a load that twisted the cell would never find
-/// the surface giving way, and would spin it for ever.
+template <int Dim, class Real>
+JOUNCE_INLINE rotation<Dim, Real> turn_of(const lattice_instance<Dim, Real>& soft,
+                                          const body_store<Dim, Real>& bodies, index cell) {
+  return soft.cells_turn() ? bodies.poses[soft.slot(cell)].value.rotation
+                           : cell_pose(soft, bodies, cell, Real(0)).rotation;
+}
+
+/// In the cell's own axes.
 template <int Dim, class Real>
 linear_map<Dim, Real> deformation_at(const lattice_instance<Dim, Real>& soft,
                                      const body_store<Dim, Real>& bodies, index cell) {
   const instance_cell<Dim, Real>& own = soft.cells[cell];
-  const pose<Dim, Real>& here = bodies.poses[soft.slot(cell)].value;
-  const rotation<Dim, Real> turn =
-      soft.cells_turn() ? here.rotation : cell_pose(soft, bodies, cell, Real(0)).rotation;
-  deformation_fit<Dim, Real> fit(linear_map<Dim, Real>::of(turn, own.scale));
+  const vec<Dim, Real>& here = bodies.poses[soft.slot(cell)].value.position;
+  const rotation<Dim, Real> back = inverse(turn_of(soft, bodies, cell));
+  deformation_fit<Dim, Real> fit(linear_map<Dim, Real>::of({}, own.scale));
   const Real per_spacing = 1 / soft.made.spacing;
   for (const bond& each : soft.neighbours(cell)) {
     if (each.cell != no_index)
       fit.add((soft.cells[each.cell].rest - own.rest) * per_spacing,
-              (bodies.poses[soft.slot(each.cell)].value.position - here.position) * per_spacing);
+              back * (bodies.poses[soft.slot(each.cell)].value.position - here) * per_spacing);
   }
-  return fit.best(fitting_slack<Real>(own.is_thin), number<Real>(0.8) * tiling::least(own.scale));
+  return fit.best(fitting_slack<Real>(own.is_thin));
+}
+
+/// Of a deformation F, without its turn: U - I for U^2 = F^T F, by a step of Heron's rule from the
+/// mean stretch. Its norm is held to 0.8, so that no surface turns inside out.
+template <int Dim, class Real>
+linear_map<Dim, Real> strain_of(const linear_map<Dim, Real>& map) {
+  Real mean = number<Real>(1e-6);
+  for (int i = 0; i < Dim; ++i) mean += dot(map[i], map[i]) / Dim;
+  mean = square_root(mean);
+  linear_map<Dim, Real> strain;
+  for (int i = 0; i < Dim; ++i) {
+    for (int j = 0; j < Dim; ++j) strain[i][j] = dot(map[i], map[j]) / (2 * mean);
+    strain[i][i] += mean / 2 - 1;
+  }
+  return strain * minimum(number<Real>(0.8) * inverse_or_zero(strain.norm()), Real(1));
+}
+
+/// After a step. Within one, the surface is rigid with its cell, so contacts do no work that is not
+/// accounted for. If it then took up all its strain at once, it would overshoot and never rest. So
+/// it follows over a twentieth of a second, and lets be what is under 0.04.
+template <int Dim, class Real>
+void follow_strain(lattice_instance<Dim, Real>& soft, const body_store<Dim, Real>& bodies,
+                   Real step) {
+  const Real share = 20 * step / (1 + 20 * step);
+  for (index cell = 0; cell < soft.cells.size(); ++cell) {
+    instance_cell<Dim, Real>& own = soft.cells[cell];
+    if (own.surface.count == 0 || own.piece == no_index) continue;
+    linear_map<Dim, Real> map = deformation_at(soft, bodies, cell);
+    for (int axis = 0; axis < Dim; ++axis) map[axis] = map[axis] / own.scale[axis];
+    const linear_map<Dim, Real> change = strain_of(map) + own.strain * Real(-1);
+    const Real size = change.norm();
+    if (size > number<Real>(0.04))
+      own.strain = own.strain + change * (share * (1 - number<Real>(0.04) / size));
+  }
 }
 
 /// Calls `take(surfel)` for each of a cell's, as it is now, and gives their reach.
 template <int Dim, class Real, class Take>
 JOUNCE_INLINE Real place_surfels(const lattice_instance<Dim, Real>& soft,
                                  const body_store<Dim, Real>& bodies, index cell, Take take) {
-  const linear_map<Dim, Real> map = deformation_at(soft, bodies, cell);
+  const rotation<Dim, Real> turn = turn_of(soft, bodies, cell);
+  linear_map<Dim, Real> map = soft.cells[cell].strain;
+  JOUNCE_UNROLL
+  for (int axis = 0; axis < Dim; ++axis) {
+    map[axis][axis] += 1;
+    map[axis] = turn * map[axis] * soft.cells[cell].scale[axis];
+  }
   const linear_map<Dim, Real> cofactors = map.cofactors();
   bool is_nearest = true;
   for (surfel<Dim, Real> each : soft.surfels_of(cell)) {

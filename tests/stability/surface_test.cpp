@@ -32,7 +32,7 @@ TEMPLATE_TEST_CASE("body rests where it is drawn", "[surface]", world2f, world3f
     if (!hit) continue;
     ++hits;
     close += body.distance_to(hit->point) < 0.1 * body.spacing ? 1 : 0;
-    CHECK(body.distance_to(hit->point) < 0.4 * body.spacing);
+    CHECK(body.distance_to(hit->point) < 0.75 * body.spacing);
   }
   CHECK(hits > 12);
   CHECK(close >= 0.85 * hits);

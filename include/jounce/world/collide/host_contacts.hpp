@@ -180,7 +180,7 @@ class host_contacts {
     const auto met =
         faces.meet(found.point - centre, path_of(asker, slot, found),
                    sphere.margin - length(source.velocity) * step_, number<Real>(spike_share));
-    if (!met || met->gap < -source.size || dot(met->normal, found.normal) < number<Real>(-0.98))
+    if (!met || met->gap < -source.size / 2 || dot(met->normal, found.normal) < number<Real>(-0.98))
       return;
     const surfel<Dim, Real> ball = faces.probe_at(*met);
     const probe<Dim, Real> moved{centre + ball.probe_centre(), ball.radius, sphere.margin};
@@ -223,16 +223,18 @@ class host_contacts {
   }
 
   /// Whether an answer is for its probe to make a contact of. That of a moved probe is not if it
-  /// shows a plane, which the probes that stay in place can meet.
+  /// shows a plane, which the probes that stay in place can meet, or the far side of a wall.
   [[nodiscard]] bool is_wanted(const collider<Dim, Real>& c, index slot, const answer& found) {
     if (found.probe == c.probe_count) {
       look_again_for_box(c, slot, found);
       return false;
     }
     const index asker = c.first_probe + found.probe;
-    if (scratch_.sources[asker].number == most_surfels<Dim> && bodies_.is_cell(c.slot))
-      return dot(found.normal, scratch_.second_looks[found.probe]) < number<Real>(0.998);
-    if (scratch_.sources[asker].surfel_count == 0)
+    if (scratch_.sources[asker].number == most_surfels<Dim> && bodies_.is_cell(c.slot)) {
+      const Real agreement = dot(found.normal, scratch_.second_looks[found.probe]);
+      return agreement < number<Real>(0.998) && agreement > number<Real>(-0.2);
+    }
+if (scratch_.sources[asker].surfel_count == 0)
       return !is_hooked(scratch_.sources[asker], bodies_, found.normal);
     look_again(asker, slot, found);
     const vector driven = path_of(asker, slot, found) + scratch_.sources[asker].velocity * step_;

@@ -319,7 +319,7 @@ class narrow_phase {
       const auto met =
           faces.meet(tip, velocity * -step_, source.size * number<Real>(contact_skin) + stray,
                      number<Real>(spike_share));
-      if (!met || met->gap < -source.size) continue;
+      if (!met || met->gap < -source.size / 2) continue;
       const surfel<Dim, Real> ball = faces.probe_at(*met);
       meet_rigid(body, source_on_face(source, ball), ball.radius, velocity, stray);
     }

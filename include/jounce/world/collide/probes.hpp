@@ -283,7 +283,7 @@ template <int Dim, class Real>
 bool is_hooked(const probe_source<Dim, Real>& source, const body_store<Dim, Real>& bodies,
                const vec<Dim, Real>& normal) {
   return source.number > 0 && source.number < most_surfels<Dim> && bodies.is_cell(source.slot) &&
-         dot(source.lever, normal) > 0;
+         dot(source.lever, normal) > source.size / 4;
 }
 
 /// To where the probe takes its impulse: an impulse at one point keeps angular momentum.

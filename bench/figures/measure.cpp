@@ -249,6 +249,32 @@ void weigh_blocks(const char* name, joint_type type, int reach) {
   }
 }
 
+/// A plank 0.4 m deep on supports 3 m apart. The bow is in millimetres.
+void bend_planks() {
+  const series bow("planks");
+  const auto cells = jounce::make_lattice(jounce::box_region<2, double>{{}, {1.6, 0.2}},
+                                          {.spacing = 0.08});
+  for (const double modulus : {1e7, 3e7, 1e8, 1e9, 1e10, 2e11}) {
+    lab world;
+    for (const double x : {-1.5, 1.5})
+      world.backend().add_ball({{x, -0.25}, 0.05}, {.surface = {.friction = 0}});
+    const auto plank = *world.add_soft_body(*cells, {.youngs_modulus = modulus, .density = 700});
+    world.run(2);
+    const auto rise_at = [&](double x) {
+      double sum = 0;
+      int count = 0;
+      world[plank].each_cell([&](const auto& cell) {
+        const vec2 made = cells->origin() + cells->cells()[cell.index].position;
+        if (std::abs(std::abs(made.x) - x) > 0.064) return;
+        sum += cell.position.y - made.y;
+        ++count;
+      });
+      return sum / count;
+    };
+    bow.add(modulus, 1000 * (rise_at(1.5) - rise_at(0)));
+  }
+}
+
 /// Rows of Markdown.
 void tabulate_blocks() {
   const series table("table");
@@ -370,6 +396,7 @@ int main() {
   }
   tabulate_blocks();
   release_strut();
+  bend_planks();
   stroke_strut();
   sweep_slip();
   for (const int speed : {1, 5}) step_slip(speed);

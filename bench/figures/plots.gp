@@ -73,6 +73,13 @@ plot [0.5:1.2][0.65:1.1] x < 0.91 ? most(x, 0.7) : 1 title "The law" lt 4, \
      $yield title "A pin of 1 m" lt 1
 set samples 100
 
+name = "frames"
+@one
+set title "A plank under its own weight"; set xlabel "Young's modulus, Pa"; set ylabel "Bow, mm"
+set logscale xy
+plot [5e6:4e11] 1000 * 5 * 700 * g * 3**4 / (32 * x * 0.4**2) title "5 w L^4 / 384 E I" lt 4, \
+     $planks title "Simulated" lt 1
+
 name = "spring"
 @two
 set title "1 kg on 100 N/m and 2 N s/m"; set xlabel "Seconds"; set ylabel "Stretch, mm"

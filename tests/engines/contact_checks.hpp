@@ -171,6 +171,26 @@ TEST_CASE("a slab that is no longer held falls freely with its jelly") {
   CHECK(r.velocity(slab).y > -g - 2);
 }
 
+TEST_CASE("crushed body stays out of the ground", "[long]") {
+  rig r;
+  r.add_floor();
+  const soft_body_id jelly = r.add_block({.softness = 10});
+  r.run(2);
+  const double height = r.top(jelly);
+  const host_id slab = r.add_slab(1000 * r.world[jelly].mass(), height);
+  double lowest = height;
+  r.run(3, [&] {
+    r.world[jelly].each_cell(
+        [&](const auto& cell) { lowest = std::min<double>(lowest, cell.position.y); });
+  });
+  CHECK(r.position(slab).y < height / 2);
+  CHECK(lowest > 0);
+  r.host.destroy(slab);
+  r.run(8);
+  CHECK(r.world[jelly].strain() < 0.1);
+  CHECK(r.world[jelly].volume_ratio() > 0.95);
+}
+
 TEST_CASE("host ball and jelly trade momentum") {
   struct shot {
     real mass, radius, speed, softness;

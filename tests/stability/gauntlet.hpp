@@ -62,7 +62,9 @@ class trial {
   verdict run(double seconds_alone = 4) {
     try {
       handle();
-      leave_alone(seconds_alone);
+check_nothing_sank();
+leave_alone(seconds_alone);
+if (scene_.how == handling::collide) check_nothing_fused();
     } catch (const std::runtime_error& fault) {
       verdict_.fault = fault.what() + (" at step " + std::to_string(verdict_.steps));
     }
@@ -146,7 +148,8 @@ class trial {
 
   /// A floor just under the body.
   void add_floor(jounce::soft_body_id body) {
-    scenery_.push_back(must(world.backend().add_plane({.point = world[body].bounds().lower})));
+    floor_ = wide(world[body].bounds().lower.y);
+scenery_.push_back(must(world.backend().add_plane({.point = world[body].bounds().lower})));
   }
 
   void step() {
@@ -257,7 +260,27 @@ class trial {
     }
   }
 
-  void leave_alone(double seconds) {
+  void check_nothing_sank() const {
+    world.each_soft_body([&](jounce::soft_body_id id) {
+      world[id].each_cell([&](const auto& cell) {
+        at_most("sank into the floor", floor_ - wide(cell.position.y), wide(cells_.spacing()) / 20);
+      });
+    });
+  }
+
+  /// Drawn apart at 1 m/s each, two bodies that are not hooked together go on parting.
+  void check_nothing_fused() {
+    std::vector<jounce::soft_body_id> bodies;
+    world.each_soft_body([&](jounce::soft_body_id id) { bodies.push_back(id); });
+    if (bodies.size() != 2 || scene_.body.shape > outline::box) return;
+    const vector way = normalized(world[bodies[1]].centre() - world[bodies[0]].centre());
+    must(world[bodies[0]].set_velocity(-way));
+    must(world[bodies[1]].set_velocity(way));
+    step_for(1.5);
+    at_most("stayed fused", 2, wide(length(world[bodies[1]].centre() - world[bodies[0]].centre())));
+  }
+
+void leave_alone(double seconds) {
     for (const jounce::host_id shape : scenery_) must(world.backend().remove(shape));
     set_gravity(0);
     const totals start = measure();
@@ -357,6 +380,7 @@ class trial {
   testing::hookes_law<World> springs_{cells_, material_of<real>(scene_.body)};
   std::vector<jounce::host_id> scenery_;
   double gravity_ = 0;
+double floor_ = -1e9;
   verdict verdict_;
 };
 

@@ -30,7 +30,7 @@ class dice {
 };
 
 enum class outline { disc, box, ring, strip, figure };
-enum class substance { pins, springs, default_springs, jelly, rubber, clay, sheet_metal };
+enum class substance { pins, springs, default_springs, jelly, rubber, clay, sheet_metal, wood, steel };
 
 struct specimen {
   outline shape = outline::disc;
@@ -66,13 +66,15 @@ inline specimen draw_specimen(dice& roll, int most_across) {
   drawn.keep_volume = roll.one_in(3);
   drawn.stretch_limit = roll.one_in(6);
   drawn.angular_limit = roll.one_in(8);
+  if (drawn.is_preset() && roll.one_in(3))
+    drawn.made_of = roll.one_in(2) ? substance::wood : substance::steel;
   return drawn;
 }
 
 inline std::string describe(const specimen& body) {
   constexpr std::array shapes{"disc", "box", "ring", "strip", "figure"};
   constexpr std::array substances{"pins",   "springs", "default springs", "jelly",
-                                  "rubber", "clay",    "sheet metal"};
+                                  "rubber", "clay",    "sheet metal", "wood", "steel"};
   std::ostringstream text;
   text << shapes[static_cast<std::size_t>(body.shape)] << ", " << body.cells_across << " across, "
        << (body.grid == jounce::grid::square ? "square" : "hexagon") << ", reach " << body.reach
@@ -157,6 +159,10 @@ jounce::material<Real> unlimited_material_of(const specimen& body) {
       return jounce::presets::clay<Real>();
     case substance::sheet_metal:
       return jounce::presets::sheet_metal<Real>();
+    case substance::wood:
+      return jounce::presets::wood<Real>();
+    case substance::steel:
+      return jounce::presets::steel<Real>();
   }
   return {};
 }

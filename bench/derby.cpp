@@ -18,16 +18,14 @@ class arena {
   explicit arena(bool is_derby) : is_derby_(is_derby) {
     keep_awake(world);
     must(world.backend().add_plane({}));
-    const auto cells =
-        must(jounce::make_lattice(jounce::box_region3{{0, 0.75F, 0}, {2, 0.5F, 0.85F}},
-                                  {.spacing = 0.29F, .reach = 1}));
-    const std::vector<support::car_wheel> wheels{{{1.3F, 0.3F, -0.8F}},
-                                                 {{1.3F, 0.3F, 0.8F}},
-                                                 {{-1.3F, 0.3F, -0.8F}},
-                                                 {{-1.3F, 0.3F, 0.8F}}};
+    const auto cells = must(jounce::make_lattice(
+        jounce::box_region3{{0, 0.75F, 0}, {2, 0.5F, 0.85F}}, {.spacing = 0.29F, .reach = 1}));
+    const std::vector<support::car_wheel> wheels{
+        {{1.3F, 0.3F, -0.8F}}, {{1.3F, 0.3F, 0.8F}}, {{-1.3F, 0.3F, -0.8F}}, {{-1.3F, 0.3F, 0.8F}}};
     for (int i = 0; i < 24; ++i) {
-      const auto turn = jounce::rotation3::by({0, static_cast<float>(i) * std::numbers::pi_v<float> / 12, 0});
-const float distance = 30 + 4 * static_cast<float>(i % 3);
+      const auto turn =
+          jounce::rotation3::by({0, static_cast<float>(i) * std::numbers::pi_v<float> / 12, 0});
+      const float distance = 30 + 4 * static_cast<float>(i % 3);
       bodies_.push_back(must(world.add_soft_body(
           cells, {},
           {.position = turn * vec3{is_derby ? -distance : distance, 0, 0}, .rotation = turn})));
@@ -48,9 +46,10 @@ const float distance = 30 + 4 * static_cast<float>(i % 3);
     const bool backs_off = is_derby_ && steps_++ % 420 >= 300;
     for (std::size_t i = 0; i < cars_.size(); ++i) {
       const auto body = world[bodies_[i]];
-      const float aside = cross(normalized(body.centre()), normalized(body.velocity())).y;
+      const bool steers = is_derby_ && !backs_off;
       world[cars_[i]].drive(
-          {.throttle = backs_off ? -1.0F : 1.0F, .steer = is_derby_ && !backs_off ? aside : 0});
+          {.throttle = backs_off ? -1.0F : 1.0F,
+           .steer = steers ? cross(normalized(body.centre()), normalized(body.velocity())).y : 0});
     }
     must(world.step(time_step));
   }

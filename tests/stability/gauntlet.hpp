@@ -295,7 +295,8 @@ void leave_alone(double seconds) {
       const totals now = measure();
       const double energy = now.kinetic + springs_.energy_in(world);
       if (scene_.how == handling::spin) {
-        at_most("spin gained energy", now.kinetic, start.kinetic);
+        // A stiff body keeps all of it, give or take rounding.
+        at_most("spin gained energy", now.kinetic, 1.0001 * start.kinetic);
         at_most("angular momentum changed", length(now.angular_momentum - start.angular_momentum),
                 0.01 * length(start.angular_momentum));
       }

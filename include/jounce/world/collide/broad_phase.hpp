@@ -36,8 +36,11 @@ template <int Dim, class Real>
                context.scratch.pairs.push({minimum(i, j), maximum(i, j)});
   });
   for (index i = 0; i < all.size(); ++i) {
-    if (all[i].active && all[i].owner.is == slot_owner::kind::cell &&
-        context.bodies.instance(all[i].owner.at).def.self_collision)
+    if (!all[i].active || all[i].owner.is != slot_owner::kind::cell) continue;
+    const lattice_instance<Dim, Real>& soft = context.bodies.instance(all[i].owner.at);
+    const bool is_rigid =
+        soft.frames.is_carried() && soft.components[soft.main_component].count == soft.living_cells;
+    if (soft.def.self_collision && !is_rigid)
       complete = complete && context.scratch.pairs.push({i, i});
   }
   return complete;

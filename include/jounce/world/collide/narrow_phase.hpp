@@ -154,6 +154,7 @@ class narrow_phase {
     const probe_source<Dim, Real>& a = scratch_.sources[i];
     const probe_source<Dim, Real>& b = scratch_.sources[j];
     const bool is_self = component_of(soft, i) == component_of(soft, j);
+    if (is_self && keep_their_distance(soft, a, b)) return;
     const bool are_alike =
         a.surfel_count > 0 && b.surfel_count > 0 && dot(outward(a.slot), outward(b.slot)) > 0;
     // Between cells that do not turn, only a push along the line of centres is no couple.
@@ -162,6 +163,19 @@ class narrow_phase {
     const Real shrink =
         number<Real>(0.49) * soft.made.spacing / soft.made.radius * closeness(soft, i, j);
     ball_with_ball(i, j, a.size * shrink, b.size * shrink, is_self, margin);
+  }
+
+  /// Whether two cells were made well apart, and will be hardly nearer after this step.
+  [[nodiscard]] bool keep_their_distance(const lattice_instance<Dim, Real>& soft,
+                                         const probe_source<Dim, Real>& a,
+                                         const probe_source<Dim, Real>& b) const {
+    const vector made =
+        soft.cells[soft.cell_at(b.slot)].rest - soft.cells[soft.cell_at(a.slot)].rest;
+    const vector now = bodies_.between(a.slot, b.slot);
+    const Real least =
+        dot(now, now) + 2 * step_ * minimum(dot(now, b.velocity - a.velocity), Real(0));
+    return dot(made, made) > number<Real>(1.7) * squared(soft.made.spacing) &&
+           least > number<Real>(0.8) * dot(made, made) * squared(soft.summary.growth);
   }
 
   /// Thin cells can be made under a spacing apart, and are that much smaller to each other.
@@ -231,6 +245,7 @@ class narrow_phase {
       const std::optional<face_meeting<Dim, Real>> met =
           faces.meet(apart + lever, path, skin + radius);
       if (!met || (radius <= 0 && dot(met->normal, normal) > number<Real>(-0.15))) return;
+      if (met->gap < (is_self ? -a.size : -2 * a.size)) return;  // It is beyond the cell.
       const probe_source<Dim, Real> source{b.slot, false, k, lever, b.velocity, radius, b.size};
       const meeting<Dim, Real> at{a.slot, met->normal, met->gap - radius};
       contact_point<Dim, Real> point =

@@ -21,19 +21,45 @@ Real inverse_mass_of_whole(const body_manager<Dim, Real>& bodies, index slot) {
              : bodies.inverse_mass(slot) / static_cast<Real>(soft.components[piece].count);
 }
 
+template <int Dim, class Real>
+Real closing_speed(const body_manager<Dim, Real>& bodies, const contact_point<Dim, Real>& p) {
+  return dot(velocity_at(bodies.velocity(p.a), p.lever_a) - velocity_at(bodies.velocity(p.b), p.lever_b), p.normal);
+}
+
 /// A mass M that meets a cell of mass m at a speed v presses it in by about 1.5 v sqrt(M / m) / r,
 /// where r is the substep rate that the cell's joints need. True if that could dent or be seen.
 template <int Dim, class Real>
 bool is_hard_blow(const body_manager<Dim, Real>& bodies, const contact_point<Dim, Real>& p,
                   const lattice_instance<Dim, Real>& soft, index slot, Real step) {
-  const Real speed = dot(
-      velocity_at(bodies.velocity(p.a), p.lever_a) - velocity_at(bodies.velocity(p.b), p.lever_b),
-      p.normal);
-  if (speed * step <= maximum(p.gap, Real(0))) return false;
+  const Real speed = closing_speed(bodies, p);
+if (speed * step <= maximum(p.gap, Real(0))) return false;
   const Real ratio = bodies.inverse_mass(slot) /
                      (inverse_mass_of_whole(bodies, p.a) + inverse_mass_of_whole(bodies, p.b));
   const Real harmless = minimum(soft.summary.safe_strain, number<Real>(0.05)) * soft.made.spacing;
   return number<Real>(1.5) * speed * square_root(ratio) > harmless * soft.summary.substep_rate;
+}
+
+/// A fast body finds contacts all round it, in case it is deflected. A carried one that will strike
+/// nothing cannot be, so it needs none with the distant ground.
+template <int Dim, class Real>
+void drop_idle_contacts(const collision_context<Dim, Real>& context) {
+  body_manager<Dim, Real>& bodies = context.bodies;
+  const auto frames_at = [&](index slot) -> frame_state<Dim, Real>* {
+    return bodies.is_cell(slot) ? &bodies.instance(bodies.owners[slot].at).frames : nullptr;
+  };
+  bodies.soft_bodies.instances.each([](index, lattice_instance<Dim, Real>& soft) {
+    soft.frames.is_coasting = soft.frames.is_carried() && soft.pull <= 0 && soft.accelerations.empty();
+  });
+  for (const contact_point<Dim, Real>& p : context.found) {
+    if (closing_speed(bodies, p) * context.step < maximum(p.gap, Real(0)) + p.radius / 8) continue;
+    for (frame_state<Dim, Real>* const frames : {frames_at(p.a), frames_at(p.b)}) {
+      if (frames != nullptr) frames->is_coasting = false;
+    }
+  }
+  context.found.erase_if([&](const contact_point<Dim, Real>& p) {
+    return p.a == ground_slot && bodies.is_cell(p.b) && frames_at(p.b)->is_coasting &&
+           p.gap > p.radius / 2 + context.fall() + maximum(closing_speed(bodies, p) * context.step, Real(0));
+  });
 }
 
 /// After contacts are found. A body that needs more substeps than the world takes anyway is carried
@@ -87,8 +113,8 @@ template <int Dim, class Real>
       if (soft.frames.calm_time < number<Real>(0.1)) return;
     }
     complete = carry(soft, bodies) && complete;
-    for (const index at : soft.patches) bodies.patches[at].is_placed = false;
-  });
+    for (const index at : soft.patches) bodies.patches[at].is_placed = false; });
+  drop_idle_contacts(context);
   return complete;
 }
 

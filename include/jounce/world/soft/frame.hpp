@@ -44,6 +44,7 @@ struct frame_state {
   Real spare_strength = 0;  ///< The share by which its loads can change before that matters.
   Real calm_time = Real(limits::step);  ///< Seconds for which it has not been seen to deform.
   bool is_settled = false;
+  bool is_coasting = false;  ///< It strikes nothing in this step.
   bool is_riding = false;  ///< During the substeps, each frame is in the slot of its first cell.
 
   [[nodiscard]] bool is_carried() const { return !cells.empty(); }

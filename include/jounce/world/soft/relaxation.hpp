@@ -27,8 +27,10 @@ class relaxation {
       speed = maximum(speed, taxicab(bodies_.velocity(soft_.slot(cell)).linear));
     });
     const bool is_still = speed < soft_.made.spacing;
-    const Real tolerance = is_still ? number<Real>(0.01) : frames_.spare_strength;
-    if (frames_.is_settled && change <= tolerance * total_load_) return;
+    const auto tolerance = [&] {
+      return (is_still ? number<Real>(0.01) : frames_.spare_strength) * total_load_;
+    };
+    if (frames_.is_settled && change <= tolerance()) return;
 
     for (index piece = 0; piece < soft_.components.size(); ++piece) add_inertial_loads(piece);
     each_cell([&](index cell, carried_cell<Dim, Real>& own) {
@@ -42,8 +44,8 @@ class relaxation {
     place_cells(soft_, bodies_, start_);
     if (soft_.summary.yields) yield();
 
-    frames_.is_settled = residual <= tolerance * total_load_ / 8 && !soft_.damage.has_yielded;
-    if (frames_.is_settled) frames_.spare_strength = spare_strength();
+    frames_.spare_strength = spare_strength();
+    frames_.is_settled = residual <= tolerance() / 8 && !soft_.damage.has_yielded;
     if (is_seen && !soft_.needs_frames()) soft_.disturb();
     if (is_seen) soft_.release();
   }
@@ -173,11 +175,20 @@ class relaxation {
     for (index piece = 0; piece < soft_.components.size(); ++piece) {
       const motion<Dim, Real> drift = rigid_response(
           piece, [&](index cell) { return times_mass(frames_.cells[cell].creep, cell); });
+      const auto move_of = [&](index cell) {
+        return (frames_.cells[cell].creep - part_of(drift, cell)) * (1 / stiffening_at(cell));
+      };
+      // A vice has no limit to its force. So no step shifts a cell by over a quarter of a spacing.
+      Real excess = 1;
+      soft_.each_cell(piece, [&](index cell) {
+        const motion<Dim, Real> move = move_of(cell);
+        excess = maximum(excess, 4 * maximum(length(move.linear) / soft_.made.spacing, magnitude(move.angular)));
+      });
+      is_seen = is_seen || excess > 1;
       soft_.each_cell(piece, [&](index cell) {
         carried_cell<Dim, Real>& own = frames_.cells[cell];
-        const motion<Dim, Real> move =
-            (own.creep - part_of(drift, cell)) * (1 / stiffening_at(cell));
-        if (soft_.needs_frames() ||
+        const motion<Dim, Real> move = move_of(cell) * (1 / excess);
+if (soft_.needs_frames() ||
             length(move.linear) < 4 * number<Real>(calm_speed) * soft_.made.spacing * step)
           own.shift += move;
         else

@@ -28,6 +28,8 @@ struct skin_mesh {
   /// sharp creases.
   array_view<vec<3, Real>> normals{};
   array_view<vec<2, Real>> uvs{};  ///< One a vertex. Left empty, they are all zero.
+  /// Whether world::update_skin closes cuts and tears with new triangles. It then allocates.
+  bool capped = false;
 };
 
 using skin_mesh3 = skin_mesh<float>;
@@ -163,7 +165,7 @@ template <class Points, class Real, class Outline = detail::outline_of<Points>>
 }
 
 /// Binds a mesh to `cells`. Triangles are cut where they pass from one cell to the next, so a
-/// coarse mesh dents and tears as finely as the lattice. A tear shows the back of the surface.
+/// coarse mesh dents and tears as finely as the lattice.
 template <class Real>
 [[nodiscard]] result<skin<3, Real>> make_skin(const skin_mesh<std::type_identity_t<Real>>& mesh,
                                               const lattice<3, Real>& cells,
@@ -193,6 +195,7 @@ template <class Real>
   if (surface > 16.0 * limits::cells) return tiling::too_much_surface;
   for (detail::index i = 0; i < mesh.indices.size() / 3; ++i)
     builder.cutter().cut_triangle(triangle_at(i), i);
+  if (mesh.capped) builder.prepare_caps();
 
   const auto look_at = [&](const tiling::polygon<3>& part, const point& place) {
     const tiling::facet<3> corners = triangle_at(part.source);

@@ -34,6 +34,7 @@ namespace detail::tiling {
 template <int Dim, class Real>
 struct skin_cell {
   vec<Dim, Real> rest{};
+  vec<Dim, Real> scale = splat<Dim>(Real(1));  ///< Its rest scale. Negative along x if mirrored.
   std::array<index, Dim == 2 ? 6 : 12> neighbours{};
   std::uint16_t neighbour_count = 0;
   std::uint16_t broken = 0;  ///< A bit for each neighbour.
@@ -56,6 +57,8 @@ enum class cell_use : std::uint8_t { position, frame, removed };
 template <class Real>
 struct influence {
   index cell = 0;
+  std::uint16_t run_count = 0;  ///< How many are in the run that starts here; else 0.
+  bool is_owner = false;        ///< Whether the knot is a corner of the cell's own space.
   Real weight = 0;
 };
 
@@ -76,6 +79,12 @@ struct skin_data {
   Real spacing = 0;
   index whole_vertex_count = 0;  ///< Before any tear.
   index vertex_limit = 0;
+  index cap_corners = 0;  ///< Each has its own vertex. They end the arrays.
+  bool capped = false;
+  bool is_inside_out = false;  ///< The mesh winds clockwise.
+  bool is_stale = false;       ///< Its wounds have changed since it was straightened and capped.
+  std::uint64_t blades = 0;    ///< A hash of those that it was straightened for; 0 for none.
+  std::uint32_t revision = 0;
 
   // By cell.
   buffer<skin_cell<Dim, Real>> cells{memory};
@@ -85,9 +94,14 @@ struct skin_data {
   table<index> knots_of_cell{memory};
 
   // By knot.
+  buffer<vec<Dim, Real>> knots{memory};  ///< Where they were made.
   buffer<index> first_influence{memory};  ///< And one more, for the end.
   buffer<influence<Real>> influences{memory};
   table<index> corners_of_knot{memory};  ///< Places in `indices`.
+
+  // By vertex, before any tear.
+  buffer<index> whole_knots{memory};
+  buffer<vec<2, Real>> whole_uvs{memory};
 
   // By vertex, with room for all that tears can add.
   buffer<binding<Real>> bindings{memory};
@@ -116,12 +130,43 @@ struct skin_data {
       visit(sources);
     }
   }
+
+  JOUNCE_INLINE std::span<const influence<Real>> influences_of(const binding<Real>& run) const {
+    return {influences.data() + run.first, run.count};
+  }
+  binding<Real> run_at(index first) const { return {first, influences[first].run_count}; }
+  index knot_of(index corner) const { return whole_knots[whole_indices[corner]]; }
+  static index next_corner(index corner) { return corner % 3 == 2 ? corner - 2 : corner + 1; }
+
+  void bind(index vertex, binding<Real> run) {
+    Real weight = 0;
+    vec<Dim, Real> lever;
+    for (const influence<Real>& each : influences_of(run)) {
+      weight += each.weight;
+      lever += (rest_positions[vertex] - cells[each.cell].rest) * each.weight;
+    }
+    run.scale = 1 / weight;
+    run.framed = Dim == 3 || length(lever) > weight * spacing * static_cast<Real>(1e-4);
+    bindings[vertex] = run;
+    for (const influence<Real>& each : influences_of(run)) {
+      if (run.framed) uses[each.cell] = cell_use::frame;
+    }
+  }
+
+  void drop_caps() {
+    each_vertex_array([&](auto& array) { array.truncate(array.size() - cap_corners); });
+    indices.truncate(whole_indices.size());
+    owners.truncate(whole_indices.size() / 3);
+    triangle_sources.truncate(whole_indices.size() / 3);
+    revision += std::exchange(cap_corners, 0) > 0 ? 1U : 0U;
+    is_stale = true;
+  }
 };
 
 }  // namespace detail::tiling
 
-/// Made by make_skin, for one soft body. Cells are named by their index in the lattice. No call
-/// allocates, and the spans never move, though those of vertices grow at a tear.
+/// Made by make_skin, for one soft body. Cells are named by their index in the lattice. Unless it is
+/// capped, no call allocates, and the spans never move, though those of vertices grow at a tear.
 template <int Dim, class Real>
 class skin {
  public:
@@ -133,8 +178,8 @@ class skin {
   [[nodiscard]] std::span<const vec<2, Real>> uvs() const { return data_.uvs.view(); }
   /// Unit vectors in 3D; empty in 2D.
   [[nodiscard]] std::span<const vec<Dim, Real>> normals() const { return data_.normals.view(); }
-  /// Three a triangle: anticlockwise in 2D, and wound as the mesh was in 3D. Their number never
-  /// changes: the triangles of a removed cell become 0, 0, 0.
+  /// Three a triangle: anticlockwise in 2D, and wound as the mesh was in 3D. Only caps change
+  /// their number: the triangles of a removed cell become 0, 0, 0.
   [[nodiscard]] std::span<const std::uint32_t> indices() const { return data_.indices.view(); }
   /// The cell that each triangle belongs to.
   [[nodiscard]] std::span<const std::uint32_t> triangle_cells() const {
@@ -146,13 +191,15 @@ class skin {
   [[nodiscard]] std::span<const std::uint32_t> triangle_sources() const {
     return data_.triangle_sources.view();
   }
+  /// The triangles from this one on are caps. They have no source, and name the mesh's first.
+  [[nodiscard]] std::uint32_t first_cap() const { return data_.whole_indices.size() / 3; }
   /// Changes whenever the indices, UVs or sources do, and so need uploading again.
-  [[nodiscard]] std::uint32_t revision() const { return revision_; }
+  [[nodiscard]] std::uint32_t revision() const { return data_.revision; }
   [[nodiscard]] std::uint32_t cell_count() const { return data_.cells.size(); }
   /// How many joints between neighbours are broken, plus how many cells are removed.
   [[nodiscard]] std::uint32_t wound_count() const { return wounds_; }
-  /// The most vertices that tears can lead to: the size for a vertex buffer.
-  [[nodiscard]] std::uint32_t vertex_limit() const { return data_.vertex_limit; }
+  /// The most vertices that tears can lead to: the size for a vertex buffer. Caps add to it.
+  [[nodiscard]] std::uint32_t vertex_limit() const { return data_.vertex_limit + data_.cap_corners; }
 
   /// Moves the vertices. `pose_of(cell)` gives a pose<Dim, Real>, unturned for a cell as it was
   /// made. It is not called for removed cells.
@@ -170,7 +217,7 @@ class skin {
         place_by_frames(vertex);
       } else if (bound.count != 0) {
         point sum;
-        for (const influence& each : influences_of(bound))
+        for (const influence& each : data_.influences_of(bound))
           sum += data_.centres[each.cell] * each.weight;
         data_.positions[vertex] = sum * bound.scale;
       }
@@ -180,6 +227,7 @@ class skin {
   /// Tells of a broken joint. Ignored unless the cells are neighbours that were still joined.
   void break_joint(std::uint32_t a, std::uint32_t b) {
     if (a >= cell_count() || !are_joined(a, b)) return;
+    data_.drop_caps();
     separate(a, b);
     for (const index knot : data_.knots_of_cell[a]) rebind(knot);
   }
@@ -187,6 +235,7 @@ class skin {
   /// Breaks the cell's joints and takes away its triangles.
   void remove_cell(std::uint32_t cell) {
     if (cell >= cell_count() || data_.uses[cell] == cell_use::removed) return;
+    data_.drop_caps();
     for (const index knot : data_.knots_of_cell[cell]) {
       for (const index corner : data_.corners_of_knot[knot]) {
         if (owner_of(corner) == cell) data_.bindings[std::exchange(data_.indices[corner], 0)] = {};
@@ -198,20 +247,26 @@ class skin {
     data_.uses[cell] = cell_use::removed;
     ++wounds_;
     for (const index knot : data_.knots_of_cell[cell]) rebind(knot);
-    ++revision_;
+    ++data_.revision;
   }
 
   /// Undoes every break and removal.
   void mend() {
+    data_.drop_caps();
     wounds_ = 0;
+    data_.blades = 0;
     for (index cell = 0; cell < cell_count(); ++cell) {
       data_.cells[cell].broken = 0;
       data_.uses[cell] = cell_use::position;
     }
     data_.each_vertex_array([&](auto& array) { array.truncate(data_.whole_vertex_count); });
     for (index i = 0; i < data_.indices.size(); ++i) data_.indices[i] = data_.whole_indices[i];
+    for (index i = 0; i < data_.whole_vertex_count; ++i) {
+      data_.rest_positions[i] = data_.knots[data_.whole_knots[i]];
+      data_.uvs[i] = data_.whole_uvs[i];
+    }
     for (index knot = 0; knot + 1 < data_.first_influence.size(); ++knot) rebind(knot);
-    ++revision_;
+    ++data_.revision;
   }
 
  private:
@@ -222,15 +277,14 @@ class skin {
   using binding = detail::tiling::binding<Real>;
   using cell_use = detail::tiling::cell_use;
 
+  friend detail::tiling::skin_data<Dim, Real>& data_of(skin& whole) { return whole.data_; }
+
   void separate(index a, index b) {
     data_.cells[a].broken |= data_.cells[a].bit_of(b);
     data_.cells[b].broken |= data_.cells[b].bit_of(a);
     ++wounds_;
   }
 
-  JOUNCE_INLINE std::span<const influence> influences_of(const binding& bound) const {
-    return {data_.influences.data() + bound.first, bound.count};
-  }
   bool are_joined(index a, index b) const {
     return (data_.cells[a].bit_of(b) & ~data_.cells[a].broken) != 0;
   }
@@ -241,7 +295,7 @@ class skin {
   void fit_frame(index cell, const rotation<Dim, Real>& turn) {
     const auto& own = data_.cells[cell];
     const Real per_spacing = 1 / data_.spacing;
-    detail::deformation_fit<Dim, Real> fit(frame::of(turn, detail::splat<Dim>(Real(1))));
+    detail::deformation_fit<Dim, Real> fit(frame::of(turn, own.scale));
     for (index i = 0; i < own.neighbour_count; ++i) {
       const index other = own.neighbours[i];
       if (own.holds(i))
@@ -255,7 +309,7 @@ class skin {
     const binding bound = data_.bindings[vertex];
     point sum;
     frame blend{};
-    for (const influence& each : influences_of(bound)) {
+    for (const influence& each : data_.influences_of(bound)) {
       const frame& columns = data_.frames[each.cell];
       const point lever = data_.rest_positions[vertex] - data_.cells[each.cell].rest;
       sum += (data_.centres[each.cell] + columns * lever) * each.weight;
@@ -285,14 +339,16 @@ class skin {
           }
         }
       }
-      bind_run({.first = first, .count = static_cast<std::uint16_t>(joined - first)}, corners);
+      for (index i = first; i < joined; ++i)
+        data_.influences[i].run_count = static_cast<std::uint16_t>(i == first ? joined - first : 0);
+      bind_run(data_.run_at(first), corners);
     }
   }
 
   void bind_run(binding run, std::span<const index> corners) {
     const auto is_in_run = [&](index corner) {
       bool found = false;
-      for (const influence& each : influences_of(run))
+      for (const influence& each : data_.influences_of(run))
         found = found || each.cell == owner_of(corner);
       return found && !is_removed(corner);
     };
@@ -307,29 +363,13 @@ class skin {
         for (const index other : corners) {
           if (data_.indices[other] == taken && is_in_run(other)) data_.indices[other] = vertex;
         }
-        ++revision_;
+        ++data_.revision;
       }
-      bind(vertex, run);
-    }
-  }
-
-  void bind(index vertex, binding run) {
-    Real weight = 0;
-    point lever;
-    for (const influence& each : influences_of(run)) {
-      weight += each.weight;
-      lever += (data_.rest_positions[vertex] - data_.cells[each.cell].rest) * each.weight;
-    }
-    run.scale = 1 / weight;
-    run.framed = Dim == 3 || length(lever) > weight * data_.spacing * static_cast<Real>(1e-4);
-    data_.bindings[vertex] = run;
-    for (const influence& each : influences_of(run)) {
-      if (run.framed) data_.uses[each.cell] = cell_use::frame;
+      data_.bind(vertex, run);
     }
   }
 
   detail::tiling::skin_data<Dim, Real> data_;
-  std::uint32_t revision_ = 0;
   std::uint32_t wounds_ = 0;
 };
 

@@ -62,6 +62,24 @@ class skin_builder {
     return {};
   }
 
+  /// Makes a knot of each inner corner of the cells' Voronoi regions, for caps to span. Those are
+  /// the circumcentres c of the simplices: 2 e . c = e . e for each edge e from one corner.
+  void prepare_caps() {
+    data_.capped = true;
+    for (const simplex<Dim>& cells : lattice_.simplices()) {
+      linear_map<Dim, double> edges;
+      point<Dim> squares;
+      for (int k = 0; k < Dim; ++k) {
+        edges[k] = places_[cells[static_cast<index>(k) + 1]] - places_[cells[0]];
+        squares[k] = dot(edges[k], edges[k]);
+      }
+      const linear_map<Dim, double> dual = edges.cofactors();
+      cutter_.has_room =
+          cutter_.has_room && cutter_.corners.push(cutter_.knots.size()) &&
+          cutter_.knots.push(places_[cells[0]] + dual * squares / (2 * dot(dual[0], edges[0])));
+    }
+  }
+
   /// Call once the polygons are cut. `look(polygon, place)` gives a vertex_look, and
   /// `is_same(a, b)` says whether two sources are one point of the user's mesh.
   template <class Look, class Same>
@@ -113,6 +131,7 @@ class skin_builder {
     double volume = 0;  // Its sign tells which side of a mesh is behind.
     if constexpr (Dim == 3) {
       for (const polygon<Dim>& each : polygons) volume += volume_from({}, each);
+      data_.is_inside_out = volume < 0;
     }
     for (index knot = 0; knot < cutter_.knots.size(); ++knot) {
       const std::span<const index> corners = data_.corners_of_knot[knot];
@@ -249,7 +268,15 @@ class skin_builder {
   /// smoothly to nothing for a cell about a spacing further off than the nearest.
   bool add_influences() {
     buffer<influence<Real>>& influences = data_.influences;
-    bool room = data_.first_influence.push(0);
+    const auto simplices = lattice_.simplices().first(data_.capped ? lattice_.simplices().size() : 0);
+    table<index> owners(data_.memory);
+    bool room = data_.first_influence.push(0) && owners.build(cutter_.knots.size(), [&](auto add) {
+      for (index i = 0; i < data_.indices.size(); ++i) add(data_.indices[i], data_.owners[i / 3]);
+      const std::span<const index> centres = cutter_.corners.view().last(simplices.size());
+      for (index i = 0; i < simplices.size(); ++i) {
+        for (const index cell : simplices[i]) add(centres[i], cell);
+      }
+    });
     for (index knot = 0; knot < cutter_.knots.size() && room; ++knot) {
       const index first = influences.size();
       const auto distance_squared = [&](index cell) {
@@ -261,10 +288,11 @@ class skin_builder {
         if (std::none_of(influences.begin() + first, influences.end(), is_cell))
           room = room && influences.push({cell});
       };
-      for (const index corner : data_.corners_of_knot[knot]) add(data_.owners[corner / 3]);
+      for (const index cell : owners[knot]) add(cell);
       const index owners_end = influences.size();
       double nearest = 1e30;
       for (index i = first; i < owners_end; ++i) {
+        influences[i].is_owner = true;
         nearest = minimum(nearest, distance_squared(influences[i].cell));
       }
       const auto share = [&](index cell) { return 1 - (distance_squared(cell) - nearest) / 0.95; };
@@ -278,7 +306,8 @@ class skin_builder {
         // Never zero: after a tear, any owner may be all that a corner has.
         influences[i].weight = static_cast<Real>(squared(maximum(share(influences[i].cell), 0.01)));
       }
-      room = room && data_.first_influence.push(influences.size());
+      room = room && data_.first_influence.push(influences.size()) &&
+             data_.knots.push(vec_cast<Real>(cutter_.knots[knot] * static_cast<double>(lattice_.spacing())));
     }
     return room && data_.knots_of_cell.build(places_.size(), [&](auto add) {
       for (index knot = 0; knot < cutter_.knots.size(); ++knot) {
@@ -319,7 +348,6 @@ class skin_builder {
   bool add_vertices(Look look, Same is_same) {
     constexpr index memory = 32;  // Searches go no further back, for the hub of a fan.
     buffer<vertex_look<Dim>> looks(data_.memory);
-    buffer<index> knot_of_vertex(data_.memory);
     for (index knot = 0; knot < cutter_.knots.size(); ++knot) {
       const index first = looks.size();
       const std::span<const index> corners = data_.corners_of_knot[knot];
@@ -332,7 +360,7 @@ class skin_builder {
                                          !is_same(looks[vertex].source, own.source))) {
           ++vertex;
         }
-        if (vertex == looks.size() && !(looks.push(own) && knot_of_vertex.push(knot))) return false;
+        if (vertex == looks.size() && !(looks.push(own) && data_.whole_knots.push(knot))) return false;
         data_.indices[corner] = vertex;
         // Tears can give each owner its own copy of the vertex, and no more.
         if (std::none_of(&corner - minimum(static_cast<index>(&corner - corners.data()), memory),
@@ -347,14 +375,13 @@ class skin_builder {
     data_.whole_vertex_count = looks.size();
     bool room = data_.whole_indices.append(data_.indices.view()) &&
                 data_.uses.resize(places_.size()) && data_.centres.resize(places_.size()) &&
-                data_.frames.resize(places_.size());
+                data_.frames.resize(places_.size()) && data_.whole_uvs.resize(looks.size());
     data_.each_vertex_array([&](auto& array) {
       room = room && array.reserve(data_.vertex_limit) && array.resize(looks.size());
     });
     for (index i = 0; i < looks.size() && room; ++i) {
-      data_.positions[i] = data_.rest_positions[i] = vec_cast<Real>(
-          cutter_.knots[knot_of_vertex[i]] * static_cast<double>(lattice_.spacing()));
-      data_.uvs[i] = vec_cast<Real>(looks[i].uv);
+      data_.positions[i] = data_.knots[data_.whole_knots[i]];
+      data_.whole_uvs[i] = vec_cast<Real>(looks[i].uv);
       if constexpr (Dim == 3) {
         data_.normals[i] = data_.rest_normals[i] = vec_cast<Real>(looks[i].normal);
         data_.sources[i] = {looks[i].source.triangle, vec_cast<Real>(looks[i].source.weights)};

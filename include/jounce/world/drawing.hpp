@@ -2,9 +2,10 @@
 /// What a renderer needs: skins that follow their soft bodies, and debug shapes.
 #pragma once
 
+#include <bit>
 #include <cstdint>
 
-#include <jounce/lattice/skin.hpp>
+#include <jounce/lattice/skin_caps.hpp>
 #include <jounce/world/soft_body_view.hpp>
 #include <jounce/world/vehicle/wheel_cast.hpp>
 
@@ -52,6 +53,43 @@ void tear_skin(const lattice_instance<Dim, Real>& soft, skin<Dim, Real>& surface
   }
 }
 
+/// Gives the skin the cells' rest scales, and straightens and caps it if its wounds or the blades
+/// have changed. False when out of memory.
+template <int Dim, class Real>
+bool shape_skin(const lattice_instance<Dim, Real>& soft, tiling::skin_data<Dim, Real>& data) {
+  std::uint64_t blades = 0;
+  for (index at = 0; at < soft.cells.size(); ++at) {
+    const instance_cell<Dim, Real>& cell = soft.cells[at];
+    data.cells[cell.source].scale = cell.mirrored ? reflected(cell.scale) : cell.scale;
+    if (soft.blade_count == 0) continue;
+    for (const surfel<Dim, Real>& each : soft.surfels_of(at)) {
+      const auto depth = static_cast<double>(dot(each.point, each.normal));
+      if (each.origin >= first_blade)
+        blades = std::rotl(blades, 7) * 0x100000001B3U + std::bit_cast<std::uint64_t>(depth);
+    }
+  }
+  if (blades == data.blades && !data.is_stale) return true;
+  const auto each_face = [&](index source, auto visit) {
+    const index at = soft.find_cell(source);
+    if (at == no_index) return;
+    for (surfel<Dim, Real> each : soft.surfels_of(at)) {
+      if (soft.cells[at].mirrored) {
+        each.point = reflected(each.point);
+        each.normal = reflected(each.normal);
+      }
+      if (each.is_face) visit(each);
+    }
+  };
+  data.drop_caps();
+  if (blades != 0 || data.blades != 0) tiling::straighten(data, each_face);
+  data.blades = blades;
+  data.is_stale = false;
+  if constexpr (Dim == 3) {
+    if (data.capped && !tiling::cap_builder(data, each_face).build()) data.drop_caps();
+  }
+  return !data.is_stale;
+}
+
 template <int Dim, class Real>
 status update_skin(const world_state<Dim, Real>& s, soft_body_id body, skin<Dim, Real>& surface,
                    Real alpha) {
@@ -68,10 +106,11 @@ status update_skin(const world_state<Dim, Real>& s, soft_body_id body, skin<Dim,
   if (surface.cell_count() != found->made.cell_count)
     return error{error_code::bad_value, "the skin was made for another lattice"};
   tear_skin(*found, surface);
+  const bool has_room = shape_skin(*found, data_of(surface));
   surface.update([&, lag = lag_of(alpha)](index cell) {
     return cell_pose(*found, s.bodies, found->find_cell(cell), lag);
   });
-  return {};
+  return has_room ? status{} : no_memory;
 }
 
 /// Fully coloured at a strain of 15%.

@@ -159,7 +159,7 @@ class cap_builder {
     vector uv_normal = normal;
     if (const blade_plane<3>* blade = shared_blade(corners, outward)) {
       normal = normalized(vec_cast<Real>(blade->normal));
-      room_ = uv_normals_.resize(maximum(uv_normals_.size(), blade->origin + 1));
+      room_ = uv_normals_.resize(maximum(std::size_t{uv_normals_.size()}, std::size_t{blade->origin} + 1));
       if (room_ && uv_normals_[blade->origin] == vector{}) uv_normals_[blade->origin] = normal;
       if (room_) uv_normal = uv_normals_[blade->origin];
     }

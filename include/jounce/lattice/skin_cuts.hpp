@@ -26,6 +26,7 @@ class cut_corner {
     for (const influence<Real>& each : data.influences_of(run))
       owner = each.is_owner ? minimum(owner, each.cell) : owner;
     if (owner == no_index) return;
+    gather_cells();
     gather_blades(place_of(owner));
     if (blades.count == 0) return;
     find_cracks(place_of(owner));
@@ -51,10 +52,23 @@ class cut_corner {
     return vec_cast<double>((data_.cells[cell].rest - data_.knots[knot_] + offset) / data_.spacing);
   }
 
+  /// The run, and with hardly any weight the neighbours of its wounded cells: a vertex can move
+  /// into their space, and a blade that misses a cell's hull gives it no face.
+  void gather_cells() {
+    for (const influence<Real>& each : data_.influences_of(run_)) cells_.add(each);
+    for (const influence<Real>& each : data_.influences_of(run_)) {
+      const skin_cell<Dim, Real>& own = data_.cells[each.cell];
+      for (index i = 0; own.broken != 0 && i < own.neighbour_count; ++i) {
+        if (own.holds(i) && std::ranges::count(cells_, own.neighbours[i], &influence<Real>::cell) == 0)
+          cells_.add({.cell = own.neighbours[i], .weight = number<Real>(1e-4)});
+      }
+    }
+  }
+
   /// At the tip of a cut a run has cells on both sides. Only those on the side of `inside` count.
   void gather_blades(const point<Dim>& inside) {
     const auto all = [&] { return std::span(blades.items).first(blades.count); };
-    for (const influence<Real>& each : data_.influences_of(run_)) {
+    for (const influence<Real>& each : cells_) {
       each_face_(each.cell, [&](const surfel<Dim, Real>& face) {
         const point<Dim> normal = vec_cast<double>(face.normal);
         const double depth = dot(place_of(each.cell, face.point), normal);
@@ -105,14 +119,14 @@ class cut_corner {
     for (const blade_plane<Dim>& blade : blades) {
       if (blade.is_at_crack || blade.height_of(shift) > 0) hold(blade.normal, blade.height_of(shift), 1e4);
     }
-    for (const influence<Real>& each : data_.influences_of(run_)) {
+    for (const influence<Real>& each : cells_) {
       const vec<Dim, Real> from = data_.knots[knot_] - data_.cells[each.cell].rest;
       const vec<Dim, Real> to = from + vec_cast<Real>(shift) * data_.spacing;
       each_face_(each.cell, [&](const surfel<Dim, Real>& face) {
         const auto was = static_cast<double>(face.height_of(from) / data_.spacing);
-        if (!each.is_owner || face.origin != made_face || was > near) return;
+        if (face.origin != made_face || was > near) return;
         const double rise = static_cast<double>(face.height_of(to) / data_.spacing) - (was > -near ? was : 0);
-        if (was > -near || rise > 0) hold(vec_cast<double>(face.normal_under(to)), rise, rise > 0 ? 10 : 1);
+        if ((was > -near && each.is_owner) || rise > 0) hold(vec_cast<double>(face.normal_under(to)), rise, rise > 0 ? 10 : 1);
       });
     }
     shift += solve(stiffness, force);
@@ -122,6 +136,7 @@ class cut_corner {
   const EachFace& each_face_;
   index knot_;
   binding<Real> run_;
+  short_list<influence<Real>, 12 * Dim> cells_;
 };
 
 /// The UV of a corner that has moved, by the gradient over the triangles at its vertex. Slivers

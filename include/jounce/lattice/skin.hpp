@@ -10,6 +10,7 @@
 /// F is the cell's turn and stretch, fitted to its neighbours, so uniform strain comes out exactly.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <span>
@@ -94,7 +95,7 @@ struct skin_data {
   table<index> knots_of_cell{memory};
 
   // By knot.
-  buffer<vec<Dim, Real>> knots{memory};  ///< Where they were made.
+  buffer<vec<Dim, Real>> knots{memory};   ///< Where they were made.
   buffer<index> first_influence{memory};  ///< And one more, for the end.
   buffer<influence<Real>> influences{memory};
   table<index> corners_of_knot{memory};  ///< Places in `indices`.
@@ -165,8 +166,8 @@ struct skin_data {
 
 }  // namespace detail::tiling
 
-/// Made by make_skin, for one soft body. Cells are named by their index in the lattice. Unless it is
-/// capped, no call allocates, and the spans never move, though those of vertices grow at a tear.
+/// Made by make_skin, for one soft body. Cells are named by their index in the lattice. Unless it
+/// is capped, no call allocates, and the spans never move, though those of vertices grow at a tear.
 template <int Dim, class Real>
 class skin {
  public:
@@ -199,7 +200,9 @@ class skin {
   /// How many joints between neighbours are broken, plus how many cells are removed.
   [[nodiscard]] std::uint32_t wound_count() const { return wounds_; }
   /// The most vertices that tears can lead to: the size for a vertex buffer. Caps add to it.
-  [[nodiscard]] std::uint32_t vertex_limit() const { return data_.vertex_limit + data_.cap_corners; }
+  [[nodiscard]] std::uint32_t vertex_limit() const {
+    return data_.vertex_limit + data_.cap_corners;
+  }
 
   /// Moves the vertices. `pose_of(cell)` gives a pose<Dim, Real>, unturned for a cell as it was
   /// made. It is not called for removed cells.
@@ -229,7 +232,8 @@ class skin {
     if (a >= cell_count() || !are_joined(a, b)) return;
     data_.drop_caps();
     separate(a, b);
-    for (const index knot : data_.knots_of_cell[a]) rebind(knot);
+    rebind_around(a);
+    rebind_around(b);
   }
 
   /// Breaks the cell's joints and takes away its triangles.
@@ -241,12 +245,13 @@ class skin {
         if (owner_of(corner) == cell) data_.bindings[std::exchange(data_.indices[corner], 0)] = {};
       }
     }
+    data_.uses[cell] = cell_use::removed;
+    ++wounds_;
     for (const index other : data_.cells[cell].all_neighbours()) {
       if (are_joined(cell, other)) separate(cell, other);
     }
-    data_.uses[cell] = cell_use::removed;
-    ++wounds_;
-    for (const index knot : data_.knots_of_cell[cell]) rebind(knot);
+    rebind_around(cell);
+    for (const index other : data_.cells[cell].all_neighbours()) rebind_around(other);
     ++data_.revision;
   }
 
@@ -288,6 +293,14 @@ class skin {
   bool are_joined(index a, index b) const {
     return (data_.cells[a].bit_of(b) & ~data_.cells[a].broken) != 0;
   }
+  /// Cells that were never neighbours need only share one. Otherwise a crack that took the cell
+  /// between them would open a slit on its own side.
+  bool hold_together(index a, index b) const {
+    const auto& own = data_.cells[a];
+    if (own.bit_of(b) != 0 || (own.broken | data_.cells[b].broken) == 0) return are_joined(a, b);
+    return std::ranges::any_of(own.all_neighbours(),
+                               [&](index via) { return are_joined(via, b) && are_joined(a, via); });
+  }
   index owner_of(index corner) const { return data_.owners[corner / 3]; }
   bool is_removed(index corner) const { return data_.uses[owner_of(corner)] == cell_use::removed; }
 
@@ -322,6 +335,10 @@ class skin {
       data_.normals[vertex] = normalized(blend.cofactors() * data_.rest_normals[vertex]);
   }
 
+  void rebind_around(index cell) {
+    for (const index knot : data_.knots_of_cell[cell]) rebind(knot);
+  }
+
   /// Sorts a knot's influences into runs of cells that are joined to each other, and binds each
   /// corner to the run that holds its cell.
   void rebind(index knot) {
@@ -334,7 +351,7 @@ class skin {
       ++joined;
       for (index i = first; i < joined; ++i) {
         for (index other = joined; other < end; ++other) {
-          if (are_joined(data_.influences[i].cell, data_.influences[other].cell)) {
+          if (hold_together(data_.influences[i].cell, data_.influences[other].cell)) {
             std::swap(data_.influences[joined++], data_.influences[other]);
           }
         }

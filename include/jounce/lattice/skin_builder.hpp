@@ -268,7 +268,8 @@ class skin_builder {
   /// smoothly to nothing for a cell about a spacing further off than the nearest.
   bool add_influences() {
     buffer<influence<Real>>& influences = data_.influences;
-    const auto simplices = lattice_.simplices().first(data_.capped ? lattice_.simplices().size() : 0);
+    const auto simplices =
+        lattice_.simplices().first(data_.capped ? lattice_.simplices().size() : 0);
     table<index> owners(data_.memory);
     bool room = data_.first_influence.push(0) && owners.build(cutter_.knots.size(), [&](auto add) {
       for (index i = 0; i < data_.indices.size(); ++i) add(data_.indices[i], data_.owners[i / 3]);
@@ -307,7 +308,8 @@ class skin_builder {
         influences[i].weight = static_cast<Real>(squared(maximum(share(influences[i].cell), 0.01)));
       }
       room = room && data_.first_influence.push(influences.size()) &&
-             data_.knots.push(vec_cast<Real>(cutter_.knots[knot] * static_cast<double>(lattice_.spacing())));
+             data_.knots.push(
+                 vec_cast<Real>(cutter_.knots[knot] * static_cast<double>(lattice_.spacing())));
     }
     return room && data_.knots_of_cell.build(places_.size(), [&](auto add) {
       for (index knot = 0; knot < cutter_.knots.size(); ++knot) {
@@ -360,7 +362,8 @@ class skin_builder {
                                          !is_same(looks[vertex].source, own.source))) {
           ++vertex;
         }
-        if (vertex == looks.size() && !(looks.push(own) && data_.whole_knots.push(knot))) return false;
+        if (vertex == looks.size() && !(looks.push(own) && data_.whole_knots.push(knot)))
+          return false;
         data_.indices[corner] = vertex;
         // Tears can give each owner its own copy of the vertex, and no more.
         if (std::none_of(&corner - minimum(static_cast<index>(&corner - corners.data()), memory),

@@ -11,12 +11,14 @@ namespace jounce::inline JOUNCE_ISA::detail::tiling {
 template <class Real, class EachFace>
 class cap_builder {
  public:
-  cap_builder(skin_data<3, Real>& data, const EachFace& each_face) : data_(data), each_face_(each_face) {}
+  cap_builder(skin_data<3, Real>& data, const EachFace& each_face)
+      : data_(data), each_face_(each_face) {}
 
   /// False when out of memory.
   [[nodiscard]] bool build() {
     room_ = node_of_run_.assign(data_.influences.size(), no_index);
-    for (index corner = 0; corner < data_.whole_indices.size() && room_; ++corner) open_crack(corner);
+    for (index corner = 0; corner < data_.whole_indices.size() && room_; ++corner)
+      open_crack(corner);
     for (index cell = 0; cell < data_.cells.size(); ++cell) {
       for (index i = 0; i < data_.cells[cell].neighbour_count && room_; ++i) {
         if (data_.uses[cell] != cell_use::removed && !data_.cells[cell].holds(i))
@@ -85,7 +87,9 @@ class cap_builder {
       const binding<Real> run = data_.run_at(data_.first_influence[knot]);
       return run.first + run.count < data_.first_influence[knot + 1];
     };
-    const auto runs_back = [&](index other) { return data_.knot_of(data_.next_corner(other)) == from; };
+    const auto runs_back = [&](index other) {
+      return data_.knot_of(data_.next_corner(other)) == from;
+    };
     if (data_.uses[owner] == cell_use::removed || !(is_split(from) || is_split(to)) ||
         std::ranges::none_of(data_.corners_of_knot[to], runs_back))
       return;
@@ -124,19 +128,24 @@ class cap_builder {
       for (index j = nodes_[own.to].last_edge; j != no_index; j = edges_[j].earlier) {
         if (edges_[j].to == no_index) continue;
         any = true;
-        const Real gap = length(nodes_[edges_[j].to].position - nodes_[own.from].position);
+        // One that leaves the blades waits, or it would bevel the edge between two faces.
+        const bool is_flat = shared_blade({own.from, own.to, edges_[j].to}, {}) != nullptr;
+        const Real gap = length(nodes_[edges_[j].to].position - nodes_[own.from].position) *
+                         Real(is_flat ? 1 : 4);
         if (gap < shortest) best = edges_[j].to;
         shortest = minimum(shortest, gap);
       }
       const index cell = data_.influences[nodes_[own.to].run.first].cell;
       if (best != no_index)
-        add_triangle({best, own.to, own.from}, cell, normalized(nodes_[own.to].position - data_.cells[cell].rest));
+        add_triangle({best, own.to, own.from}, cell,
+                     normalized(nodes_[own.to].position - data_.cells[cell].rest));
     }
     return any;
   }
 
   /// The blade that all three nodes lie on, if any. Of a tip's two sides, that towards `outward`.
-  const blade_plane<3>* shared_blade(const std::array<index, 3>& corners, const vector& outward) const {
+  const blade_plane<3>* shared_blade(const std::array<index, 3>& corners,
+                                     const vector& outward) const {
     for (const blade_plane<3>& candidate : nodes_[corners[0]].blades) {
       const blade_plane<3>* best = &candidate;
       int count = 0;
@@ -153,13 +162,17 @@ class cap_builder {
   }
 
   void add_triangle(const std::array<index, 3>& corners, index cell, const vector& outward) {
-    const auto side = [&](index i) { return (nodes_[corners[i]].position - nodes_[corners[0]].position) / data_.spacing; };
+    const auto side = [&](index i) {
+      return (nodes_[corners[i]].position - nodes_[corners[0]].position) / data_.spacing;
+    };
     // `outward` decides for a sliver.
-    vector normal = normalized(cross(side(1), side(2)) * Real(data_.is_inside_out ? -1 : 1) + outward / 1000);
+    vector normal =
+        normalized(cross(side(1), side(2)) * Real(data_.is_inside_out ? -1 : 1) + outward / 1000);
     vector uv_normal = normal;
     if (const blade_plane<3>* blade = shared_blade(corners, outward)) {
       normal = normalized(vec_cast<Real>(blade->normal));
-      room_ = uv_normals_.resize(maximum(std::size_t{uv_normals_.size()}, std::size_t{blade->origin} + 1));
+      room_ = uv_normals_.resize(
+          maximum(std::size_t{uv_normals_.size()}, std::size_t{blade->origin} + 1));
       if (room_ && uv_normals_[blade->origin] == vector{}) uv_normals_[blade->origin] = normal;
       if (room_) uv_normal = uv_normals_[blade->origin];
     }

@@ -20,7 +20,8 @@ struct blade_plane : cell_hull<Dim>::plane {
 template <int Dim, class Real, class EachFace>
 class cut_corner {
  public:
-  cut_corner(const skin_data<Dim, Real>& data, const EachFace& each_face, index knot, binding<Real> run)
+  cut_corner(const skin_data<Dim, Real>& data, const EachFace& each_face, index knot,
+             binding<Real> run)
       : data_(data), each_face_(each_face), knot_(knot), run_(run) {
     index owner = no_index;
     for (const influence<Real>& each : data.influences_of(run))
@@ -33,6 +34,8 @@ class cut_corner {
     for (int round = 0; round < 6; ++round) improve();
     // Blades that are almost parallel meet far away.
     if (length(shift) > farthest) shift = normalized(shift) * farthest;
+    for (const blade_plane<Dim>& blade : blades)
+      shift -= blade.normal * (blade.is_at_crack ? blade.height_of(shift) : 0);
     for (const blade_plane<Dim>& blade : blades)
       shift -= blade.normal * maximum(blade.height_of(shift), 0.0);
   }
@@ -59,7 +62,8 @@ class cut_corner {
     for (const influence<Real>& each : data_.influences_of(run_)) {
       const skin_cell<Dim, Real>& own = data_.cells[each.cell];
       for (index i = 0; own.broken != 0 && i < own.neighbour_count; ++i) {
-        if (own.holds(i) && std::ranges::count(cells_, own.neighbours[i], &influence<Real>::cell) == 0)
+        if (own.holds(i) &&
+            std::ranges::count(cells_, own.neighbours[i], &influence<Real>::cell) == 0)
           cells_.add({.cell = own.neighbours[i], .weight = number<Real>(1e-4)});
       }
     }
@@ -73,8 +77,11 @@ class cut_corner {
         const point<Dim> normal = vec_cast<double>(face.normal);
         const double depth = dot(place_of(each.cell, face.point), normal);
         if (face.origin < first_blade || dot(inside, normal) > depth + near) return;
-        const auto is_same = [&](const blade_plane<Dim>& blade) { return blade.origin == face.origin; };
-        if (std::none_of(blades.begin(), blades.end(), is_same)) blades.add({{.origin = face.origin}});
+        const auto is_same = [&](const blade_plane<Dim>& blade) {
+          return blade.origin == face.origin;
+        };
+        if (std::none_of(blades.begin(), blades.end(), is_same))
+          blades.add({{.origin = face.origin}});
         for (blade_plane<Dim>& blade : all()) {
           if (!is_same(blade) || dot(blade.normal, normal) < 0) continue;
           const auto weight = static_cast<double>(each.weight);
@@ -117,7 +124,8 @@ class cut_corner {
       force -= normal * (error * weight);
     };
     for (const blade_plane<Dim>& blade : blades) {
-      if (blade.is_at_crack || blade.height_of(shift) > 0) hold(blade.normal, blade.height_of(shift), 1e4);
+      if (blade.is_at_crack || blade.height_of(shift) > 0)
+        hold(blade.normal, blade.height_of(shift), 1e4);
     }
     for (const influence<Real>& each : cells_) {
       const vec<Dim, Real> from = data_.knots[knot_] - data_.cells[each.cell].rest;
@@ -125,8 +133,10 @@ class cut_corner {
       each_face_(each.cell, [&](const surfel<Dim, Real>& face) {
         const auto was = static_cast<double>(face.height_of(from) / data_.spacing);
         if (face.origin != made_face || was > near) return;
-        const double rise = static_cast<double>(face.height_of(to) / data_.spacing) - (was > -near ? was : 0);
-        if ((was > -near && each.is_owner) || rise > 0) hold(vec_cast<double>(face.normal_under(to)), rise, rise > 0 ? 10 : 1);
+        const double rise =
+            static_cast<double>(face.height_of(to) / data_.spacing) - (was > -near ? was : 0);
+        if (was > -near || rise > 0)
+          hold(vec_cast<double>(face.normal_under(to)), rise, rise > 0 ? 10 : 1);
       });
     }
     shift += solve(stiffness, force);
@@ -172,11 +182,14 @@ template <int Dim, class Real, class EachFace>
 void straighten(skin_data<Dim, Real>& data, const EachFace& each_face) {
   for (index knot = 0; knot < data.knots.size(); ++knot) {
     for (index first = data.first_influence[knot];
-         first < data.first_influence[knot + 1] && !data.corners_of_knot[knot].empty(); first += data.influences[first].run_count) {
+         first < data.first_influence[knot + 1] && !data.corners_of_knot[knot].empty();
+         first += data.influences[first].run_count) {
       const cut_corner moved(data, each_face, knot, data.run_at(first));
       for (const index corner : data.corners_of_knot[knot]) {
         const index vertex = data.indices[corner];
-        if (data.uses[data.owners[corner / 3]] == cell_use::removed || data.bindings[vertex].first != first) continue;
+        if (data.uses[data.owners[corner / 3]] == cell_use::removed ||
+            data.bindings[vertex].first != first)
+          continue;
         data.rest_positions[vertex] = moved.position();
         data.uvs[vertex] = shifted_uv(data, corner, moved.shift);
         data.bind(vertex, data.run_at(first));

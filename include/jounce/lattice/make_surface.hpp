@@ -54,7 +54,8 @@ class surface_builder {
 
  private:
   static constexpr double farthest = 3.5;  ///< That a sharp corner can lie from every cell.
-  static constexpr double overlap = 0.45;  ///< How far past its own space a cell sees the surface.
+  /// How far past its own space a cell sees the surface: over two samples.
+  static constexpr double overlap = Dim == 2 ? 0.3 : 0.55;
 
   point in_spacings(const point& place) const {
     return (place - vec_cast<double>(data_.origin)) / spacing_;

@@ -4,6 +4,10 @@
 /// holes, and ear clipping fills those until no edge is open.
 #pragma once
 
+#include <algorithm>
+#include <array>
+#include <utility>
+
 #include <jounce/lattice/skin_cuts.hpp>
 
 namespace jounce::inline JOUNCE_ISA::detail::tiling {

@@ -4,6 +4,9 @@
 /// knot. `each_face(cell, visit)` lists a cell's surfels that are faces, in the lattice's axes.
 #pragma once
 
+#include <algorithm>
+#include <span>
+
 #include <jounce/lattice/cell_hull.hpp>
 #include <jounce/lattice/skin.hpp>
 
@@ -17,20 +20,22 @@ struct blade_plane : cell_hull<Dim>::plane {
 };
 
 /// Where the corners of a knot that follow one run of cells belong.
-template <int Dim, class Real, class EachFace>
+template <int Dim, class Real>
 class cut_corner {
  public:
+  template <class EachFace>
   cut_corner(const skin_data<Dim, Real>& data, const EachFace& each_face, index knot,
              binding<Real> run)
-      : data_(data), each_face_(each_face), knot_(knot), run_(run) {
+      : data_(data), knot_(knot), run_(run) {
     index owner = no_index;
     for (const influence<Real>& each : data.influences_of(run))
       owner = each.is_owner ? minimum(owner, each.cell) : owner;
     if (owner == no_index) return;
-    gather_cells();
-    gather_blades(place_of(owner));
+    inside_ = place_of(owner);
+    for (const influence<Real>& each : nearby_cells())
+      each_face(each.cell, [&](const surfel<Dim, Real>& face) { add_face(each, face); });
     if (blades.count == 0) return;
-    find_cracks(place_of(owner));
+    find_cracks();
     for (int round = 0; round < 6; ++round) improve();
     // Blades that are almost parallel meet far away.
     if (length(shift) > farthest) shift = normalized(shift) * farthest;
@@ -48,7 +53,7 @@ class cut_corner {
   short_list<blade_plane<Dim>, 6> blades;
 
  private:
-  static constexpr double near = 0.1;
+  static constexpr double margin = 0.1;  ///< Within which a point counts as on a face.
   static constexpr double farthest = 2.5;
 
   point<Dim> place_of(index cell, const vec<Dim, Real>& offset = {}) const {
@@ -57,57 +62,54 @@ class cut_corner {
 
   /// The run, and with hardly any weight the neighbours of its wounded cells: a vertex can move
   /// into their space, and a blade that misses a cell's hull gives it no face.
-  void gather_cells() {
-    for (const influence<Real>& each : data_.influences_of(run_)) cells_.add(each);
+  short_list<influence<Real>, 12 * Dim> nearby_cells() const {
+    short_list<influence<Real>, 12 * Dim> cells;
+    for (const influence<Real>& each : data_.influences_of(run_)) cells.add(each);
     for (const influence<Real>& each : data_.influences_of(run_)) {
       const skin_cell<Dim, Real>& own = data_.cells[each.cell];
       for (index i = 0; own.broken != 0 && i < own.neighbour_count; ++i) {
-        if (own.holds(i) &&
-            std::ranges::count(cells_, own.neighbours[i], &influence<Real>::cell) == 0)
-          cells_.add({.cell = own.neighbours[i], .weight = number<Real>(1e-4)});
+        const auto is_listed = [&](const auto& other) { return other.cell == own.neighbours[i]; };
+        if (own.holds(i) && std::none_of(cells.begin(), cells.end(), is_listed))
+          cells.add({.cell = own.neighbours[i], .weight = number<Real>(1e-4)});
       }
     }
+    return cells;
   }
 
-  /// At the tip of a cut a run has cells on both sides. Only those on the side of `inside` count.
-  void gather_blades(const point<Dim>& inside) {
-    const auto all = [&] { return std::span(blades.items).first(blades.count); };
-    for (const influence<Real>& each : cells_) {
-      each_face_(each.cell, [&](const surfel<Dim, Real>& face) {
-        const point<Dim> normal = vec_cast<double>(face.normal);
-        const double depth = dot(place_of(each.cell, face.point), normal);
-        if (face.origin < first_blade || dot(inside, normal) > depth + near) return;
-        const auto is_same = [&](const blade_plane<Dim>& blade) {
-          return blade.origin == face.origin;
-        };
-        if (std::none_of(blades.begin(), blades.end(), is_same))
-          blades.add({{.origin = face.origin}});
-        for (blade_plane<Dim>& blade : all()) {
-          if (!is_same(blade) || dot(blade.normal, normal) < 0) continue;
-          const auto weight = static_cast<double>(each.weight);
-          blade.weight += weight;
-          blade.normal += (normal - blade.normal) * (weight / blade.weight);
-          blade.depth += (depth - blade.depth) * (weight / blade.weight);
-        }
-      });
+  /// At the tip of a cut a run has cells on both sides. Only the owner's side counts.
+  void add_face(const influence<Real>& from, const surfel<Dim, Real>& face) {
+    const surfel<Dim, double> seen{
+        .point = place_of(from.cell, face.point),
+        .normal = vec_cast<double>(face.normal),
+        .curvature = static_cast<double>(face.curvature * data_.spacing)};
+    if (face.origin == made_face && seen.height_of({}) < margin) outer_faces_.add(seen);
+    if (face.origin < first_blade || seen.height_of(inside_) > margin) return;
+    const auto is_same = [&](const blade_plane<Dim>& blade) { return blade.origin == face.origin; };
+    if (std::none_of(blades.begin(), blades.end(), is_same)) blades.add({{.origin = face.origin}});
+    for (blade_plane<Dim>& blade : std::span(blades.items).first(blades.count)) {
+      if (!is_same(blade) || dot(blade.normal, seen.normal) < 0) continue;
+      blade.weight += static_cast<double>(from.weight);
+      const double share = static_cast<double>(from.weight) / blade.weight;
+      blade.normal += (seen.normal - blade.normal) * share;
+      blade.depth += (dot(seen.point, seen.normal) - blade.depth) * share;
     }
   }
 
   /// The knot is on a blade's crack if one of its owners lies beyond that blade, unless another
   /// that is within 45 degrees comes first on the way there.
-  void find_cracks(const point<Dim>& inside) {
+  void find_cracks() {
     for (index i = data_.first_influence[knot_]; i < data_.first_influence[knot_ + 1]; ++i) {
       if (!data_.influences[i].is_owner) continue;
       const point<Dim> other = place_of(data_.influences[i].cell);
       const bool is_joined = i >= run_.first && i < run_.first + run_.count;
       const auto crossing = [&](const blade_plane<Dim>& blade) {
-        return -blade.height_of(inside) / maximum(dot(other - inside, blade.normal), 1e-3);
+        return -blade.height_of(inside_) / maximum(dot(other - inside_, blade.normal), 1e-3);
       };
       for (blade_plane<Dim>& blade : std::span(blades.items).first(blades.count)) {
         const auto hides_it = [&](const blade_plane<Dim>& rival) {
           return dot(rival.normal, blade.normal) > 0.7 && crossing(rival) < crossing(blade);
         };
-        blade.is_at_crack |= blade.height_of(other) > (is_joined ? near : -near) &&
+        blade.is_at_crack |= blade.height_of(other) > (is_joined ? margin : -margin) &&
                              std::none_of(blades.begin(), blades.end(), hides_it);
       }
     }
@@ -127,26 +129,19 @@ class cut_corner {
       if (blade.is_at_crack || blade.height_of(shift) > 0)
         hold(blade.normal, blade.height_of(shift), 1e4);
     }
-    for (const influence<Real>& each : cells_) {
-      const vec<Dim, Real> from = data_.knots[knot_] - data_.cells[each.cell].rest;
-      const vec<Dim, Real> to = from + vec_cast<Real>(shift) * data_.spacing;
-      each_face_(each.cell, [&](const surfel<Dim, Real>& face) {
-        const auto was = static_cast<double>(face.height_of(from) / data_.spacing);
-        if (face.origin != made_face || was > near) return;
-        const double rise =
-            static_cast<double>(face.height_of(to) / data_.spacing) - (was > -near ? was : 0);
-        if (was > -near || rise > 0)
-          hold(vec_cast<double>(face.normal_under(to)), rise, rise > 0 ? 10 : 1);
-      });
+    for (const surfel<Dim, double>& face : outer_faces_) {
+      const bool was_on = face.height_of({}) > -margin;
+      const double rise = face.height_of(shift) - (was_on ? face.height_of({}) : 0);
+      if (was_on || rise > 0) hold(face.normal_under(shift), rise, rise > 0 ? 30 : 1);
     }
     shift += solve(stiffness, force);
   }
 
   const skin_data<Dim, Real>& data_;
-  const EachFace& each_face_;
   index knot_;
   binding<Real> run_;
-  short_list<influence<Real>, 12 * Dim> cells_;
+  point<Dim> inside_{};  ///< An owner in the run.
+  short_list<surfel<Dim, double>, 16 * Dim> outer_faces_;
 };
 
 /// The UV of a corner that has moved, by the gradient over the triangles at its vertex. Slivers

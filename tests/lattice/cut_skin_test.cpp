@@ -1,0 +1,354 @@
+// What a skin shows where its body is cut or torn.
+#include <map>
+
+#include "lattice/shapes.hpp"
+#include "support/worlds.hpp"
+
+using namespace jounce;
+using namespace testing;
+
+namespace {
+
+/// A soft body afloat at the origin, with its skin. Its UVs are linear in x and y.
+template <int Dim>
+struct cut_specimen {
+  using vector = vec<Dim, float>;
+  using corners = std::array<vector, 3>;
+  static constexpr float spacing = 0.1F;
+
+  struct plane {
+    vector point;
+    vector normal;
+  };
+
+  world<Dim, float> space;
+  lattice<Dim, float> cells;
+  skin<Dim, float> cover;
+  soft_body_id body;
+  std::vector<plane> blades;
+
+  /// 1.2 by 1 m, and in 3D 0.9 m deep.
+  explicit cut_specimen(grid kind, const allocator& memory = {}) requires(Dim == 2) {
+    const box_region2 box{.half_extents = {0.6, 0.5}};
+    cells = must(make_lattice(box, {.grid = kind, .spacing = spacing}));
+    cover = must(make_skin(box, cells, {.uv_bounds = {{0, 0}, {1, 1}}, .v_up = true}, memory));
+    add();
+  }
+  cut_specimen(const shapes::mesh& shape, grid kind, bool capped, const allocator& memory = {}) {
+    std::vector<vec2> uvs;
+    for (const vec3 p : shape.vertices) uvs.emplace_back(p.x, p.y);
+    cells = must(make_lattice(shape.region(), {.grid = kind, .spacing = spacing}));
+    cover = must(make_skin(
+        {.vertices = shape.vertices, .indices = shape.indices, .uvs = uvs, .capped = capped}, cells,
+        memory));
+    add();
+  }
+
+  void add() {
+    set_up(space, 0);
+    body = must(space.add_soft_body(cells, {.softness = 5}));
+    update();
+  }
+  void update() { must(space.update_skin(body, cover)); }
+
+  void cut(vec3 point, vec3 normal) {
+    using detail::tiling::in_dimension;
+    blades.push_back({in_dimension<Dim>(point), normalized(in_dimension<Dim>(normal))});
+    must(space.cut_by_plane(blades.back().point, blades.back().normal));
+    update();
+  }
+  void cut_three_times() {
+    cut({0.02, 0, 0}, {1, 0.4, 0.2});
+    cut({0, 0.13, 0}, {-0.3, 1, 0.25});
+    cut({0.1, -0.21, 0.03}, {0.1, -0.5, 1});
+  }
+
+  corners triangle(std::size_t i) const {
+    const auto at = [&](std::size_t k) { return cover.positions()[cover.indices()[3 * i + k]]; };
+    return {at(0), at(1), at(2)};
+  }
+
+  /// Calls `visit(piece, triangles)`.
+  template <class Visit>
+  void each_piece(Visit visit) const {
+    space.each_soft_body([&](soft_body_id piece) {
+      std::vector<corners> own;
+      for (std::size_t i = 0; i < cover.triangle_cells().size(); ++i) {
+        if (space[piece].has_cell(cover.triangle_cells()[i])) own.push_back(triangle(i));
+      }
+      visit(piece, own);
+    });
+  }
+
+  /// The ends of the sides that no triangle runs back along, judged by position. With a `pitch`,
+  /// points are rounded to that, so that a slit counts only once it is open.
+  static std::vector<vector> rim_of(const std::vector<corners>& triangles, float pitch = 0) {
+    using key = std::array<float, 3>;
+    const auto key_of = [&](vector p) {
+      for (int k = 0; k < Dim && pitch > 0; ++k) p[k] = std::round(p[k] / pitch) * pitch;
+      return key{p.x, p.y, p[Dim - 1]};
+    };
+    std::map<std::pair<key, key>, int> sides;
+    for (const corners& each : triangles) {
+      for (std::size_t i = 0; i < 3; ++i) {
+        ++sides[{key_of(each[i]), key_of(each[(i + 1) % 3])}];
+        --sides[{key_of(each[(i + 1) % 3]), key_of(each[i])}];
+      }
+    }
+    std::vector<vector> rim;
+    for (const auto& [ends, count] : sides) {
+      if (count != 0)
+        rim.push_back(
+            detail::tiling::in_dimension<Dim>(vec3{ends.first[0], ends.first[1], ends.first[2]}));
+    }
+    return rim;
+  }
+
+  float off_blades(const vector& p) const {
+    float least = 1;
+    for (const auto& [point, normal] : blades)
+      least = std::min(least, std::abs(dot(p - point, normal)));
+    return least / spacing;
+  }
+
+  /// In spacings: the most that a piece stands out over a blade, or that its rim falls short of
+  /// them. In 2D the rim includes the outline, so only that within `radius` of zero counts.
+  float roughness(float radius = Dim == 2 ? 0.45F : 9) const {
+    float worst = 0;
+    each_piece([&](soft_body_id piece, const std::vector<corners>& triangles) {
+      for (const vector& p : rim_of(triangles, spacing / 997))
+        worst = std::max(worst, length(p) < radius ? off_blades(p) : 0);
+      for (const auto& [point, normal] : blades) {
+        const float side = dot(space[piece].centre() - point, normal) > 0 ? -1 : 1;
+        for (const corners& each : triangles) {
+          for (const vector& p : each)
+            worst = std::max(worst, side * dot(p - point, normal) / spacing);
+        }
+      }
+    });
+    return worst;
+  }
+
+  /// Signed: the area in 2D, and the volume in 3D.
+  double size() const {
+    double sum = 0;
+    for (std::size_t i = 0; i < cover.triangle_cells().size(); ++i) {
+      const auto [a, b, c] = triangle(i);
+      if constexpr (Dim == 2)
+        sum += cross(b - a, c - a) / 2;
+      else
+        sum += dot(a, cross(b, c)) / 6;
+    }
+    return sum;
+  }
+};
+
+shapes::mesh solid_brick() {
+  return shapes::mesh().add_box({-0.6, -0.5, -0.45}, {0.6, 0.5, 0.45});
+}
+
+/// About the y axis.
+shapes::mesh solid_torus() {
+  shapes::mesh made;
+  constexpr int count = 24;
+  for (int i = 0; i < count * count; ++i) {
+    const int round = i / count;
+    const vec2 tube = vec2{0.5, 0} + rotation2::by(15 * degree * (i % count)) * vec2{0.28, 0};
+    made.vertices.push_back(rotation3::by({0, float(15 * degree * round), 0}) *
+                            vec3{tube.x, tube.y, 0});
+    const auto at = [&](int along, int up) {
+      return (round + along) % count * count + (i + up) % count;
+    };
+    for (const int corner : {at(0, 0), at(1, 0), at(1, 1), at(0, 0), at(1, 1), at(0, 1)})
+      made.indices.push_back(corner);
+  }
+  return made;
+}
+
+template <int Dim>
+cut_specimen<Dim> brick_specimen(grid kind, const allocator& memory = {}) {
+  if constexpr (Dim == 2)
+    return cut_specimen<2>(kind, memory);
+  else
+    return {solid_brick(), kind, false, memory};
+}
+
+}  // namespace
+
+TEMPLATE_TEST_CASE("cut skin is straight", "", world2f, world3f) {
+  constexpr int dim = TestType::dimension;
+  shapes::metered_heap heap;
+  auto brick = brick_specimen<dim>(GENERATE(grid::hexagon, grid::square), heap.allocator());
+  const int requests = heap.requests;
+  const std::size_t index_count = brick.cover.indices().size();
+  auto whole = brick.space[brick.body];
+
+  SECTION("at any angle, with the outline and the UVs where they were") {
+    const double angle = GENERATE(0, 7, 30, 45, 61, 90, 112) * degree;
+    const std::uint32_t revision = brick.cover.revision();
+    brick.cut({0.02, 0.03, 0},
+              vec_cast<float>(vec<3, double>{std::cos(angle), std::sin(angle), 0.3}));
+    CHECK(brick.roughness() < 0.05);
+    CHECK(brick.cover.revision() != revision);
+    if (dim == 2) CHECK(brick.size() == Approx(1.2).epsilon(0.002));
+    float outside = 0;
+    float slip = 0;
+    for (const std::uint32_t i : brick.cover.indices()) {
+      const auto p = brick.cover.positions()[i];
+      outside = std::max({outside, std::abs(p.x) - 0.6F, std::abs(p.y) - 0.5F});
+      slip = std::max(slip, length(brick.cover.uvs()[i] - vec2{p.x, p.y}));
+    }
+    CHECK(outside < 0.05 * brick.spacing);
+    // In 3D a vertex that rounds a corner leaves the plane that its UVs are known in.
+    CHECK(slip < (dim == 2 ? 0.001 : 0.05) * brick.spacing);
+  }
+  SECTION("after many cuts") {
+    brick.cut_three_times();
+    CHECK(brick.roughness() < 0.05);
+  }
+  SECTION("when mirrored before or after") {
+    const bool first = GENERATE(false, true);
+    if (first) must(whole.set_mirrored(true));
+    brick.cut({0.3, 0, 0}, {1, 0.4, 0.2});
+    if (!first) {
+      brick.space.each_soft_body(
+          [&](soft_body_id piece) { must(brick.space[piece].set_mirrored(true)); });
+      brick.update();
+      brick.space.each_soft_body(
+          [&](soft_body_id piece) { must(brick.space[piece].set_mirrored(false)); });
+    }
+    brick.cut({0, 0.13, 0}, {-0.3, 1, 0.25});
+    CHECK(brick.roughness() < 0.05);
+  }
+  SECTION("when stretched and bent") {
+    must(whole.set_rest_scale(point<TestType>(1.3, 1, 1)));
+    must(whole.set_rest_scale(point<TestType>(1.1, 1.1, 1), [](auto p) { return p.y > 0; }));
+    run(brick.space, 1);
+    brick.cut({0.02, 0, 0}, {1, 0.4, 0.2});
+    CHECK(brick.roughness(dim == 2 ? 0.4 : 9) < 0.05);
+  }
+  SECTION("after a rollback to another blade through the same joints, and to none") {
+    std::vector<std::byte> saved(brick.space.snapshot_size());
+    must(brick.space.save(saved));
+    const std::vector made(brick.cover.positions().begin(), brick.cover.positions().end());
+    const std::vector uvs(brick.cover.uvs().begin(), brick.cover.uvs().end());
+    brick.cut({0, 0.01, 0}, {0, 1, 0});
+    const std::uint32_t wounds = brick.cover.wound_count();
+    must(brick.space.restore(saved));
+    brick.blades.clear();
+    brick.cut({0, 0.03, 0}, {0, 1, 0});
+    REQUIRE(brick.cover.wound_count() == wounds);
+    CHECK(brick.roughness() < 0.05);
+    must(brick.space.restore(saved));
+    brick.update();
+    CHECK(std::ranges::equal(brick.cover.positions(), made,
+                             [](auto a, auto b) { return length(a - b) < 1e-6; }));
+    CHECK(std::ranges::equal(brick.cover.uvs(), uvs));
+  }
+  SECTION("but a tear beside it stays where the cells part") {
+    const auto centre = point<TestType>(-0.6, 0);
+    must(brick.space.remove_cells(centre, 0.25));
+    brick.update();
+    const std::vector torn(brick.cover.positions().begin(), brick.cover.positions().end());
+    brick.cut({0.1, 0, 0}, {1, 0.2, 0});
+    float moved = 0;
+    for (const std::uint32_t i : brick.cover.indices()) {
+      if (i < torn.size() && length(torn[i] - centre) < 0.4)
+        moved = std::max(moved, length(brick.cover.positions()[i] - torn[i]));
+    }
+    CHECK(moved < 1e-5);
+  }
+  CHECK(heap.requests == requests);
+  CHECK(brick.cover.indices().size() == index_count);
+}
+
+TEST_CASE("cut solid is capped") {
+  shapes::mesh shape = GENERATE(false, true) ? solid_torus() : solid_brick();
+  const bool inside_out = GENERATE(false, true);
+  for (std::size_t i = 0; inside_out && i < shape.indices.size() / 3; ++i) shape.flip(i);
+  cut_specimen<3> solid(shape, GENERATE(grid::close_packed, grid::cubic), true);
+  const skin3& cover = solid.cover;
+  const double volume = solid.size();
+  REQUIRE(cover.first_cap() == cover.triangle_cells().size());
+
+  SECTION("cut three times") {
+    solid.cut_three_times();
+    double area = 0;
+    double flat = 0;
+    for (std::size_t i = cover.first_cap(); i < cover.triangle_cells().size(); ++i) {
+      const auto [a, b, c] = solid.triangle(i);
+      const auto uv = [&](std::size_t k) { return cover.uvs()[cover.indices()[3 * i + k]]; };
+      const vec3 normal = cover.normals()[cover.indices()[3 * i]];
+      const vec3 cell = shapes::place(solid.cells, cover.triangle_cells()[i]);
+      bool is_right = std::abs(length(uv(1) - uv(0)) - length(b - a)) < 1e-3;
+      is_right &= std::ranges::any_of(solid.blades, [&](const auto& blade) {
+        return std::abs(dot(normal, blade.normal)) > 0.999 &&
+               dot(blade.point - cell, normal) > -1e-3;
+      });
+      is_right &= std::max({solid.off_blades(a), solid.off_blades(b), solid.off_blades(c)}) < 0.05;
+      area += length(cross(b - a, c - a));
+      flat += is_right ? length(cross(b - a, c - a)) : 0;
+    }
+    CHECK(flat > 0.97 * area);  // The rest is where a piece is thinner than its cells.
+  }
+  SECTION("cut half way") {
+    must(solid.space.cut({{0.41, 0.02, -2}, {0.41, 0.02, 2}, {1, 3, 0}}));
+    solid.update();
+  }
+  SECTION("torn, and then cut") {
+    const auto place_cells = [&](float gap) {
+      solid.space.each_soft_body([&](soft_body_id piece) {
+        solid.space[piece].each_cell([&](const auto& cell) {
+          const vec3 p = shapes::place(solid.cells, cell.index);
+          const vec3 shift{p.x > 0.2 * std::sin(9 * p.y + 5 * p.z) ? gap : 0, 0, 0};
+          must(solid.space[piece].set_cell({.index = cell.index, .position = p + shift}));
+        });
+      });
+    };
+    must(solid.space[solid.body].set_material({.softness = 1e6, .break_strain = 0.2}));
+    place_cells(2);
+    run(solid.space, 0.05);
+    place_cells(0);
+    solid.update();
+    REQUIRE(cover.wound_count() > 30);
+    CHECK(solid.size() == Approx(volume).epsilon(0.02));
+    solid.cut({0, 0, 0.02}, {0.2, 0.1, 1});
+  }
+  CHECK(cover.first_cap() < cover.triangle_cells().size());
+  CHECK(solid.size() == Approx(volume).epsilon(0.02));
+  solid.each_piece(
+      [&](soft_body_id, const auto& triangles) { CHECK(solid.rim_of(triangles).empty()); });
+  CHECK(std::ranges::all_of(cover.normals(),
+                            [](vec3 normal) { return std::abs(length(normal) - 1) < 1e-3; }));
+  CHECK(cover.triangle_sources().size() == cover.triangle_cells().size());
+  CHECK(cover.positions().size() <= cover.vertex_limit());
+}
+
+TEST_CASE("caps wait for memory, and go with a rollback") {
+  shapes::metered_heap heap;
+  const shapes::mesh box = shapes::mesh().add_box({-0.2, -0.2, -0.2}, {0.2, 0.2, 0.2});
+  for (int allowed = 0;; ++allowed) {
+    heap.allowed = 1 << 30;
+    cut_specimen<3> solid(box, grid::close_packed, true, heap.allocator());
+    std::vector<std::byte> saved(solid.space.snapshot_size());
+    must(solid.space.save(saved));
+    must(solid.space.cut_by_plane({}, {1, 0.3, 0.2}));
+    heap.allowed = heap.requests + allowed;
+    const status first = solid.space.update_skin(solid.body, solid.cover);
+    REQUIRE(first.error().code ==
+            (heap.requests > heap.allowed ? error_code::out_of_memory : error_code::none));
+    REQUIRE(bool(first) == (solid.cover.indices().size() > 3 * solid.cover.first_cap()));
+    heap.allowed = 1 << 30;
+    solid.update();
+    REQUIRE(solid.size() == Approx(0.064).epsilon(0.02));
+
+    const int requests = heap.requests;
+    const std::uint32_t revision = solid.cover.revision();
+    solid.update();
+    REQUIRE((heap.requests == requests && solid.cover.revision() == revision));
+    must(solid.space.restore(saved));
+    solid.update();
+    REQUIRE(solid.cover.indices().size() == 3 * solid.cover.first_cap());
+    if (first) break;
+  }
+}

@@ -289,7 +289,7 @@ class session_of final : public session {
       must(car().set_wheel_settings(i, tuning_.wheels[i]));
   }
 
-  /// The faces of a cut mesh like gears, so the knife's pieces are nudged apart.
+  /// The knife pushes its pieces apart a little, so that even an upright cut shows.
   void part_pieces() {
     const std::vector splits(world().events().split.begin(), world().events().split.end());
     for (const auto& split : splits) {

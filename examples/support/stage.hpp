@@ -28,7 +28,7 @@ struct soft_prop {
   support::colour colour{};  ///< `clear` leaves the drawing to the scene.
   /// 2D: the cells at these points of the region are drawn in `accent`.
   std::function<bool(jounce::vec<Dim, float>)> is_accented{};
-  support::colour accent{};
+  support::colour accent{};              ///< 3D: of the caps on cuts and tears.
   bool accent_is_inlay = false;          ///< Those cells have a material of their own.
   std::vector<support::colour> tints{};  ///< If set, one for each cell, in place of the colours.
 };

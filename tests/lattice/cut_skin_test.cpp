@@ -1,5 +1,6 @@
 // What a skin shows where its body is cut or torn.
 #include <map>
+#include <set>
 
 #include "lattice/shapes.hpp"
 #include "support/worlds.hpp"
@@ -14,6 +15,7 @@ template <int Dim>
 struct cut_specimen {
   using vector = vec<Dim, float>;
   using corners = std::array<vector, 3>;
+  using key = std::array<float, 3>;
   static constexpr float spacing = 0.1F;
 
   struct plane {
@@ -26,6 +28,7 @@ struct cut_specimen {
   skin<Dim, float> cover;
   soft_body_id body;
   std::vector<plane> blades;
+  std::vector<key> made;  ///< Where each corner was.
 
   /// 1.2 by 1 m, and in 3D 0.9 m deep.
   explicit cut_specimen(grid kind, const allocator& memory = {}) requires(Dim == 2) {
@@ -48,6 +51,7 @@ struct cut_specimen {
     set_up(space, 0);
     body = must(space.add_soft_body(cells, {.softness = 5}));
     update();
+    for (std::size_t i = 0; i < cover.indices().size(); ++i) made.push_back(key_of(position(i)));
   }
   void update() { must(space.update_skin(body, cover)); }
 
@@ -64,44 +68,29 @@ struct cut_specimen {
   }
 
   corners triangle(std::size_t i) const {
-    const auto at = [&](std::size_t k) { return cover.positions()[cover.indices()[3 * i + k]]; };
-    return {at(0), at(1), at(2)};
+    return {position(3 * i), position(3 * i + 1), position(3 * i + 2)};
   }
 
-  /// Calls `visit(piece, triangles)`.
+  /// Calls `visit(corner)` for a piece's places in the indices.
   template <class Visit>
-  void each_piece(Visit visit) const {
-    space.each_soft_body([&](soft_body_id piece) {
-      std::vector<corners> own;
-      for (std::size_t i = 0; i < cover.triangle_cells().size(); ++i) {
-        if (space[piece].has_cell(cover.triangle_cells()[i])) own.push_back(triangle(i));
-      }
-      visit(piece, own);
-    });
+  void each_corner(soft_body_id piece, Visit visit) const {
+    for (std::size_t i = 0; i < cover.indices().size(); ++i) {
+      if (space[piece].has_cell(cover.triangle_cells()[i / 3])) visit(i);
+    }
   }
+  vector position(std::size_t corner) const { return cover.positions()[cover.indices()[corner]]; }
+  static key key_of(const vector& p) { return {p.x, p.y, p[Dim - 1]}; }
 
-  /// The ends of the sides that no triangle runs back along, judged by position. With a `pitch`,
-  /// points are rounded to that, so that a slit counts only once it is open.
-  static std::vector<vector> rim_of(const std::vector<corners>& triangles, float pitch = 0) {
-    using key = std::array<float, 3>;
-    const auto key_of = [&](vector p) {
-      for (int k = 0; k < Dim && pitch > 0; ++k) p[k] = std::round(p[k] / pitch) * pitch;
-      return key{p.x, p.y, p[Dim - 1]};
-    };
+  /// Whether a triangle runs back along each side, judged by position.
+  bool is_closed(soft_body_id piece) const {
     std::map<std::pair<key, key>, int> sides;
-    for (const corners& each : triangles) {
-      for (std::size_t i = 0; i < 3; ++i) {
-        ++sides[{key_of(each[i]), key_of(each[(i + 1) % 3])}];
-        --sides[{key_of(each[(i + 1) % 3]), key_of(each[i])}];
-      }
-    }
-    std::vector<vector> rim;
-    for (const auto& [ends, count] : sides) {
-      if (count != 0)
-        rim.push_back(
-            detail::tiling::in_dimension<Dim>(vec3{ends.first[0], ends.first[1], ends.first[2]}));
-    }
-    return rim;
+    each_corner(piece, [&](std::size_t i) {
+      const key from = key_of(position(i));
+      const key to = key_of(position(i - i % 3 + (i + 1) % 3));
+      ++sides[{from, to}];
+      --sides[{to, from}];
+    });
+    return std::ranges::all_of(sides, [](const auto& side) { return side.second == 0; });
   }
 
   float off_blades(const vector& p) const {
@@ -111,20 +100,24 @@ struct cut_specimen {
     return least / spacing;
   }
 
-  /// In spacings: the most that a piece stands out over a blade, or that its rim falls short of
-  /// them. In 2D the rim includes the outline, so only that within `radius` of zero counts.
-  float roughness(float radius = Dim == 2 ? 0.45F : 9) const {
+  /// In spacings: the most that a piece stands out over a blade, or that a corner which it once
+  /// shared with another piece falls short of them.
+  float roughness() const {
+    std::map<key, std::set<std::uint32_t>> pieces_at;
+    space.each_soft_body([&](soft_body_id piece) {
+      each_corner(piece, [&](std::size_t i) { pieces_at[made[i]].insert(piece.index); });
+    });
+    REQUIRE(cover.wound_count() > 0);
     float worst = 0;
-    each_piece([&](soft_body_id piece, const std::vector<corners>& triangles) {
-      for (const vector& p : rim_of(triangles, spacing / 997))
-        worst = std::max(worst, length(p) < radius ? off_blades(p) : 0);
-      for (const auto& [point, normal] : blades) {
-        const float side = dot(space[piece].centre() - point, normal) > 0 ? -1 : 1;
-        for (const corners& each : triangles) {
-          for (const vector& p : each)
-            worst = std::max(worst, side * dot(p - point, normal) / spacing);
+    space.each_soft_body([&](soft_body_id piece) {
+      const vector centre = space[piece].centre();
+      each_corner(piece, [&](std::size_t i) {
+        if (pieces_at[made[i]].size() > 1) worst = std::max(worst, off_blades(position(i)));
+        for (const auto& [point, normal] : blades) {
+          const float side = dot(centre - point, normal) > 0 ? -1 : 1;
+          worst = std::max(worst, side * dot(position(i) - point, normal) / spacing);
         }
-      }
+      });
     });
     return worst;
   }
@@ -196,11 +189,11 @@ TEMPLATE_TEST_CASE("cut skin is straight", "", world2f, world3f) {
     for (const std::uint32_t i : brick.cover.indices()) {
       const auto p = brick.cover.positions()[i];
       outside = std::max({outside, std::abs(p.x) - 0.6F, std::abs(p.y) - 0.5F});
-      slip = std::max(slip, length(brick.cover.uvs()[i] - vec2{p.x, p.y}));
+      if (dim == 2 || std::abs(brick.cover.normals()[i][dim - 1]) > 0.9)
+        slip = std::max(slip, length(brick.cover.uvs()[i] - vec2{p.x, p.y}));
     }
     CHECK(outside < 0.05 * brick.spacing);
-    // In 3D a vertex that rounds a corner leaves the plane that its UVs are known in.
-    CHECK(slip < (dim == 2 ? 0.001 : 0.05) * brick.spacing);
+    CHECK(slip < 0.001 * brick.spacing);
   }
   SECTION("after many cuts") {
     brick.cut_three_times();
@@ -225,7 +218,7 @@ TEMPLATE_TEST_CASE("cut skin is straight", "", world2f, world3f) {
     must(whole.set_rest_scale(point<TestType>(1.1, 1.1, 1), [](auto p) { return p.y > 0; }));
     run(brick.space, 1);
     brick.cut({0.02, 0, 0}, {1, 0.4, 0.2});
-    CHECK(brick.roughness(dim == 2 ? 0.4 : 9) < 0.05);
+    CHECK(brick.roughness() < 0.05);
   }
   SECTION("after a rollback to another blade through the same joints, and to none") {
     std::vector<std::byte> saved(brick.space.snapshot_size());
@@ -316,8 +309,7 @@ TEST_CASE("cut solid is capped") {
   }
   CHECK(cover.first_cap() < cover.triangle_cells().size());
   CHECK(solid.size() == Approx(volume).epsilon(0.02));
-  solid.each_piece(
-      [&](soft_body_id, const auto& triangles) { CHECK(solid.rim_of(triangles).empty()); });
+  solid.space.each_soft_body([&](soft_body_id piece) { CHECK(solid.is_closed(piece)); });
   CHECK(std::ranges::all_of(cover.normals(),
                             [](vec3 normal) { return std::abs(length(normal) - 1) < 1e-3; }));
   CHECK(cover.triangle_sources().size() == cover.triangle_cells().size());

@@ -80,7 +80,7 @@ class merge_game : public stage2 {
 
   void add_fruit(std::size_t kind, vec2 position, vec2 velocity) {
     const jounce::soft_body_id body =
-        must(world.add_soft_body(kinds_[kind].cells, {.softness = 12},
+        must(world.add_soft_body(kinds_[kind].cells, {.softness = 4},
                                  {.position = position,
                                   .velocity = velocity,
                                   .surface = {.friction = 0.2F, .report_touches = true}}));

@@ -8,11 +8,12 @@ class slicer : public stage2 {
  public:
   slicer() {
     add_floor();
+    for (const float x : {-6.2F, 6.2F}) add_wall({.centre = {x, 0}, .half_extents = {0.4F, 1.2F}});
     add_soft(jounce::box_region2{.half_extents = {1.8F, 1.4F}},
-             {.spacing = 0.22F, .total_mass = 20}, {.softness = 8},
+             {.spacing = 0.22F, .total_mass = 20}, {.softness = 4},
              {.position = {-2, 1.4F}, .surface = {.friction = 0.15F}}, cherry);
     add_soft(jounce::ball_region2{.radius = 1.2F}, {.spacing = 0.2F, .total_mass = 8},
-             {.softness = 8}, {.position = {2.8F, 1.2F}, .surface = {.friction = 0.15F}}, orange);
+             {.softness = 4}, {.position = {2.8F, 1.2F}, .surface = {.friction = 0.15F}}, orange);
   }
 
   void act() override {
@@ -58,7 +59,7 @@ const listing<slicer> listed({
     .title = "Slicer",
     .caption = "A knife leaves straight faces, which slide; a bite leaves a ragged one. Each piece "
                "is a soft body of its own at once, with its share of the mass and momentum.",
-    .settings = "softness = 8, friction = 0.15; cut({from, to}), remove_cells(point, 0.55)",
+    .settings = "softness = 4, friction = 0.15; cut({from, to}), remove_cells(point, 0.55)",
     .seconds = 6,
 });
 

@@ -20,7 +20,7 @@ class slicer_3d : public stage3 {
   }
 
   void draw(canvas& out) override {
-    out.look_from({.eye = {-0.8F, 4.2F, 7}, .target = {-0.3F, 0.6F, 0}, .field_of_view = 0.85F});
+    out.look_from({.eye = {-0.8F, 4.8F, 8}, .target = {0, 0.3F, 0}, .field_of_view = 0.85F});
     draw_props(out);
   }
 };

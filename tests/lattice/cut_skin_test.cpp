@@ -316,6 +316,16 @@ TEST_CASE("cut solid is capped") {
   CHECK(cover.positions().size() <= cover.vertex_limit());
 }
 
+TEST_CASE("a hole in a capped solid has the volume of its cells") {
+  const grid kind = GENERATE(grid::close_packed, grid::cubic);
+  cut_specimen<3> solid(solid_brick(), kind, true);
+  const double removed = must(solid.space.remove_cells({0.03, 0, 0}, 0.22));
+  solid.update();
+  CHECK(solid.is_closed(solid.body));
+  const double cell_volume = 1e-3 * (kind == grid::cubic ? 1 : std::sqrt(0.5));
+  CHECK(1.2 * 0.9 - solid.size() == Approx(removed * cell_volume).epsilon(0.002));
+}
+
 TEST_CASE("caps wait for memory, and go with a rollback") {
   shapes::metered_heap heap;
   const shapes::mesh box = shapes::mesh().add_box({-0.2, -0.2, -0.2}, {0.2, 0.2, 0.2});

@@ -250,6 +250,7 @@ class skin {
     for (const index other : data_.cells[cell].all_neighbours()) {
       if (are_joined(cell, other)) separate(cell, other);
     }
+    // Only now that it is in nobody's run, or binding would put it back in use.
     rebind_around(cell);
     for (const index other : data_.cells[cell].all_neighbours()) rebind_around(other);
     ++data_.revision;

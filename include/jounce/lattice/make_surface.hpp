@@ -59,8 +59,7 @@ class surface_builder {
 
  private:
   static constexpr double farthest = 3.5;  ///< That a sharp corner can lie from every cell.
-  /// How far past its own space a cell sees the surface: over two samples.
-  static constexpr double overlap = Dim == 2 ? 0.3 : 0.55;
+  static constexpr double overlap = 0.3;   ///< How far past its own space a cell sees the surface.
 
   point in_spacings(const point& place) const {
     return (place - vec_cast<double>(data_.origin)) / spacing_;

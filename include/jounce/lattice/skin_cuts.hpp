@@ -82,7 +82,11 @@ class cut_corner {
         .point = place_of(from.cell, face.point),
         .normal = vec_cast<double>(face.normal),
         .curvature = static_cast<double>(face.curvature * data_.spacing)};
-    if (face.origin == made_face && seen.height_of({}) < margin) outer_faces_.add(seen);
+    // A face that hides a neighbour bounds only its cell's hull, and not the body.
+    const auto is_hidden = [&](index cell) { return seen.height_of(place_of(cell)) > 2 * margin; };
+    if (face.origin == made_face && seen.height_of({}) < margin &&
+        std::ranges::none_of(data_.cells[from.cell].all_neighbours(), is_hidden))
+      outer_faces_.add(seen);
     if (face.origin < first_blade || seen.height_of(inside_) > margin) return;
     const auto is_same = [&](const blade_plane<Dim>& blade) { return blade.origin == face.origin; };
     if (std::none_of(blades.begin(), blades.end(), is_same)) blades.add({{.origin = face.origin}});

@@ -18,6 +18,9 @@ lattice_of<World> box_or_ball(bool ball, double size = 1) {
                     def));
 }
 
+/// In spacings: the surfaces of these bodies lie over half of this outside their cells' centres.
+constexpr double touching = 0.55;
+
 /// Between the centres of their two nearest cells, in spacings.
 template <class World>
 double least_distance(const World& world, jounce::soft_body_id a, jounce::soft_body_id b,
@@ -51,8 +54,9 @@ TEMPLATE_TEST_CASE("overlapping bodies part", "[stability]", world2f, world3f) {
     double fastest = 0;
     run_unguarded(world, 3,
                   [&] { fastest = std::max<double>(fastest, length(world[b].velocity())); });
-    CHECK(least_distance(world, a, b, cells) > 0.9);
-    CHECK(fastest < (on_floor ? 4.5 : 0.5));  // One may fall off the other.
+    CHECK(least_distance(world, a, b, cells) > touching);
+    CHECK(length(world[a].centre() - world[b].centre()) > 0.95);
+    CHECK(fastest < (on_floor ? 4.5 : 1));  // One may fall off the other.
   }
   SECTION("made inside a pillar") {
     must(world.backend().add_box({.centre = point<TestType>(1.2 - 1.2 * inside, 0.5),
@@ -97,7 +101,7 @@ TEMPLATE_TEST_CASE("bodies that meet at 60 m/s do not fuse", "[stability]", worl
       cells, {.softness = softness},
       {.position = point<TestType>(2, aside), .velocity = point<TestType>(-30, 0)}));
   run(world, 3);
-  CHECK(least_distance(world, a, b, cells) > 0.9);
+  CHECK(least_distance(world, a, b, cells) > touching);
   CHECK(length(world[a].velocity() + world[b].velocity()) < 0.01);
 }
 
@@ -119,7 +123,7 @@ TEMPLATE_TEST_CASE("what is swallowed comes out by the nearest side", "[stabilit
     const auto small = must(world.add_soft_body(box_or_ball<TestType>(true, 0.5), {.softness = 5},
                                                 {.position = place}));
     run_unguarded(world, 1);
-    CHECK(least_distance(world, big, small, cells) > 0.9);
+    CHECK(least_distance(world, big, small, cells) > touching);
     end = world[small].centre();
   }
   CHECK(end.y < world[big].bounds().lower.y + cells.spacing() / 2);

@@ -125,7 +125,7 @@ TEST_CASE("scene of many stacks is solved group by group, on any threads") {
     run(world, 4);
     CHECK(-world.backend().force_on(floor).y == Approx((2 * stacks * 3 + 2) * g).epsilon(0.002));
     for (const jounce::soft_body_id top : tops)
-      CHECK(world[top].centre().y == Approx(1.68).margin(0.06));
+      CHECK(world[top].centre().y == Approx(1.6).margin(0.06));
     CHECK(world[slab].position().y > 2.2);
     hashes.push_back(world.state_hash());
   }

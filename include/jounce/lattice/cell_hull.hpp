@@ -88,17 +88,25 @@ class cell_hull {
   }
 
   /// Cuts it down, a face at a time, to the convex hull of some points that surround the centre.
-  void wrap(std::span<const point> points, const point& outward) {
+  /// Those `on_surface` are among them.
+  void wrap(std::span<const point> points, std::span<const point> on_surface,
+            const point& outward) {
     add_face(exit_face(points, outward));
     const auto cuts_off_a_corner_of = [&](const plane& side) {
       for (const point& corner : outline_of(side)) {
         const plane face = exit_face(points, corner);
         if (face.height_of(corner) <= tolerance) continue;
-        // One that looks straight at a neighbour is where the points end, not the surface.
+        // One that looks inward or straight at a neighbour is where the points end, not the
+        // surface.
+        const auto bears_it = [&](const point& at) {
+          return face.height_of(at) > -tolerance && is_near(at, tolerance);
+        };
+        const bool is_inward = dot(face.normal, normalized(outward)) < 0.3 &&
+                               std::none_of(on_surface.begin(), on_surface.end(), bears_it);
         const auto is_alike = [&](const plane& wall) {
           return dot(wall.normal, face.normal) > 0.85 && wall.depth < 0.6;
         };
-        if (std::any_of(walls_.begin(), walls_.end(), is_alike))
+        if (is_inward || std::any_of(walls_.begin(), walls_.end(), is_alike))
           walls_.add(face);
         else
           faces_.add(face);

@@ -195,6 +195,7 @@ class surface_builder {
       return made.add_face(*round);
 
     points_.erase_if([&](const point& each) { return !made.is_near(each, overlap); });
+    const index on_surface = points_.size();
     for (const index other : around_[cell]) {
       const point offset = place_of(other) - place_of(cell);
       if (length(offset) < 1.25) room_ = room_ && points_.push(offset / 2.0);
@@ -202,7 +203,7 @@ class surface_builder {
     each_around(site<Dim>{}, [&](const site<Dim>& way) {
       room_ = room_ && points_.push(normalized(vec_cast<double>(way)) * 0.01);
     });
-    if (room_) made.wrap(points_.view(), outward);
+    if (room_) made.wrap(points_.view(), points_.view().first(on_surface), outward);
   }
 
   static point mean_of(std::span<const point> points) {

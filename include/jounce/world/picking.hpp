@@ -83,16 +83,16 @@ result<std::optional<pick<Dim, Real>>> pick_by_point(const body_manager<Dim, Rea
           length(offset) > radius + 2 * bounding_radius_of(soft, cell))
         continue;
       // The slack covers the chinks between balls.
+      const Real extent = soft.radius_of(cell) * Real(Dim + 2) / 3;
       const Real chink =
-          soft.cells[cell].surface.count > 0
-              ? 0
-              : soft.radius_of(cell) * Real(Dim + 2) / 3 - ball_radius_of(soft, cell);
+          soft.cells[cell].surface.count > 0 ? 0 : extent - ball_radius_of(soft, cell);
       each_ball_of(soft, bodies, cell, [&](const vec<Dim, Real>& at, Real size) {
         offer({{}, size}, {at, {}}, slot, chink);
       });
       with_faces_of(soft, bodies, cell, [&](const cell_faces<Dim, Real>& faces) {
         const auto met = faces.meet(offset, {}, radius);
-        if (met && met->gap > -faces.reach - soft.radius_of(cell) &&
+        const bool is_near = length(offset) < maximum(faces.reach, extent);
+        if (met && (met->gap >= 0 || is_near) &&
             faces.height_of(met->point) < soft.made.spacing / 64)
           take({bodies.position(slot) + met->point, met->normal, met->gap}, slot, 0);
       });

@@ -72,6 +72,13 @@ index representative_slot(const body_manager<Dim, Real>& bodies, index slot) {
   return soft.slot(soft.components[soft.cells[soft.cell_at(slot)].piece].first);
 }
 
+/// Why a probe was moved.
+template <int Dim, class Real>
+struct second_look {
+  vec<Dim, Real> first_normal{};  ///< Of the answer that led to it.
+  vec<Dim, Real> face_normal{};
+};
+
 /// Working memory. It is kept so that a steady step allocates nothing.
 template <int Dim, class Real>
 struct collision_scratch {
@@ -92,9 +99,8 @@ struct collision_scratch {
   buffer<contact_key> suspects{memory};  ///< The contacts of pairs that may be tangled.
   buffer<vec<Dim, Real>> shifts{
       memory};  ///< By representative slot: what untangles it. Mostly empty.
-  buffer<probe<Dim, Real>> asked{memory};  ///< With margins that cover their faces.
-  buffer<vec<Dim, Real>> second_looks{
-      memory};  ///< By moved probe: the normal that was first found there.
+  buffer<probe<Dim, Real>> asked{memory};               ///< With margins that cover their faces.
+  buffer<second_look<Dim, Real>> second_looks{memory};  ///< By moved probe.
 
   void forget_probes() {
     probes.clear();

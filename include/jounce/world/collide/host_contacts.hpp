@@ -184,7 +184,7 @@ class host_contacts {
       return;
     const surfel<Dim, Real> ball = faces.probe_at(*met);
     const probe<Dim, Real> moved{centre + ball.probe_centre(), ball.radius, sphere.margin};
-    add_second_look(moved, source_on_face(source, ball), found.normal);
+    add_second_look(moved, source_on_face(source, ball), {found.normal, met->normal});
   }
 
   /// Likewise for a box, whose probes lie along its edges. A plane that they have met needs none.
@@ -212,13 +212,13 @@ class host_contacts {
         {});
   }
 
-  /// Unless the last is in the same place. An answer with this `normal` will be of no use.
+  /// Unless the last is in the same place.
   void add_second_look(const probe<Dim, Real>& moved, const probe_source<Dim, Real>& source,
-                       const vector& normal) {
+                       const second_look<Dim, Real>& reason) {
     if (!scratch_.second_looks.empty() && scratch_.sources.back().slot == source.slot &&
         length(scratch_.probes.back().centre - moved.centre) < source.size / 8)
       return;
-    complete_ = complete_ && scratch_.second_looks.push(normal) && scratch_.probes.push(moved) &&
+    complete_ = complete_ && scratch_.second_looks.push(reason) && scratch_.probes.push(moved) &&
                 scratch_.sources.push(source);
   }
 
@@ -230,11 +230,11 @@ class host_contacts {
       return false;
     }
     const index asker = c.first_probe + found.probe;
-    if (scratch_.sources[asker].number == most_surfels<Dim> && bodies_.is_cell(c.slot)) {
-      const Real agreement = dot(found.normal, scratch_.second_looks[found.probe]);
+    if (is_on_face(scratch_.sources[asker], bodies_)) {
+      const Real agreement = dot(found.normal, scratch_.second_looks[found.probe].first_normal);
       return agreement < number<Real>(0.998) && agreement > number<Real>(-0.2);
     }
-if (scratch_.sources[asker].surfel_count == 0)
+    if (scratch_.sources[asker].surfel_count == 0)
       return !is_hooked(scratch_.sources[asker], bodies_, found.normal);
     look_again(asker, slot, found);
     const vector driven = path_of(asker, slot, found) + scratch_.sources[asker].velocity * step_;
@@ -386,7 +386,12 @@ if (scratch_.sources[asker].surfel_count == 0)
     return false;
   }
 
-  void add(const collider<Dim, Real>& c, index asker, index slot, const answer& found) {
+  void add(const collider<Dim, Real>& c, index asker, index slot, answer found) {
+    // A moved probe is only near where a curve touches the face, so its own normal would be aslant.
+    if (is_on_face(scratch_.sources[asker], bodies_)) {
+      const vector normal = -scratch_.second_looks[asker - c.first_probe].face_normal;
+      if (dot(normal, found.normal) > number<Real>(0.8)) found.normal = normal;
+    }
     const meeting<Dim, Real> at{slot, normalized(found.normal), gap(scratch_.probes[asker], found)};
     const vector lever = lever_to(scratch_.sources[asker], bodies_, at);
     host_proxy<Dim, Real>* const host = bodies_.proxy_in(slot);

@@ -169,13 +169,15 @@ class narrow_phase {
   [[nodiscard]] bool keep_their_distance(const lattice_instance<Dim, Real>& soft,
                                          const probe_source<Dim, Real>& a,
                                          const probe_source<Dim, Real>& b) const {
-    const vector made =
-        soft.cells[soft.cell_at(b.slot)].rest - soft.cells[soft.cell_at(a.slot)].rest;
+    const instance_cell<Dim, Real>& from = soft.cells[soft.cell_at(a.slot)];
+    const vector made = soft.cells[soft.cell_at(b.slot)].rest - from.rest;
+    vector scaled;
+    for (int axis = 0; axis < Dim; ++axis) scaled[axis] = made[axis] * from.scale[axis];
     const vector now = bodies_.between(a.slot, b.slot);
     const Real least =
         dot(now, now) + 2 * step_ * minimum(dot(now, b.velocity - a.velocity), Real(0));
     return dot(made, made) > number<Real>(1.7) * squared(soft.made.spacing) &&
-           least > number<Real>(0.8) * dot(made, made) * squared(soft.summary.growth);
+           least > number<Real>(0.8) * dot(scaled, scaled);
   }
 
   /// Thin cells can be made under a spacing apart, and are that much smaller to each other.

@@ -133,6 +133,11 @@ probe_source<Dim, Real> source_on_face(const probe_source<Dim, Real>& finder,
           finder.size};
 }
 
+template <int Dim, class Real>
+bool is_on_face(const probe_source<Dim, Real>& source, const body_store<Dim, Real>& bodies) {
+  return source.number == most_surfels<Dim> && bodies.is_cell(source.slot);
+}
+
 /// Adds a collider's probes to the scratch lists, if they are not there yet. They reach as far as
 /// it may move in `step` seconds.
 template <int Dim, class Real>
@@ -250,8 +255,6 @@ JOUNCE_INLINE contact_point<Dim, Real> contact_at(const probe_source<Dim, Real>&
                                                   const vec<Dim, Real>& lever_a,
                                                   const surface<Dim, Real>& answers,
                                                   const surface<Dim, Real>& asks) {
-  // A cell takes a spike at its centre. Off that, it would only spin out of the way.
-  const bool is_on_face = source.number == most_surfels<Dim> && bodies.is_cell(source.slot);
   one_way_side side = one_way_side::none;
   if (answers.one_way != vec<Dim, Real>{} || asks.one_way != vec<Dim, Real>{}) {
     const bool open =
@@ -264,7 +267,9 @@ JOUNCE_INLINE contact_point<Dim, Real> contact_at(const probe_source<Dim, Real>&
       .probe = source.number,
       .normal = at.normal,
       .lever_a = lever_a,
-      .lever_b = is_on_face ? vec<Dim, Real>{} : source.lever - at.normal * source.arm,
+      // A cell takes a spike at its centre. Off that, it would only spin out of the way.
+      .lever_b =
+          is_on_face(source, bodies) ? vec<Dim, Real>{} : source.lever - at.normal * source.arm,
       .gap = at.gap,
       .radius = source.size,
       .slop = source.size / 200 +

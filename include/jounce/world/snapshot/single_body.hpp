@@ -3,6 +3,8 @@
 /// Either of `soft` and `v` may be null. docs/snapshots.md gives the format.
 #pragma once
 
+#include <algorithm>
+
 #include <jounce/world/snapshot/snapshot.hpp>
 #include <jounce/world/soft/reshaping.hpp>
 #include <jounce/world/vehicle/steering.hpp>
@@ -91,6 +93,57 @@ void read_lattice(reader<Real>& archive, body_store<Dim, Real>& bodies,
   }
 }
 
+/// What blades have changed: the cells' masses, and the surfels of those that they passed.
+template <int Dim, class Real>
+void write_cuts(writer<Real>& archive, const lattice_instance<Dim, Real>& soft) {
+  archive(soft.blade_count);
+  for (index cell = 0; soft.blade_count > 0 && cell < soft.cells.size(); ++cell) {
+    const instance_cell<Dim, Real>& own = soft.cells[cell];
+    const bool is_cut = std::ranges::any_of(
+        soft.surfels_of(cell),
+        [](const surfel<Dim, Real>& each) { return each.origin >= first_blade; });
+    archive(own.piece != no_index ? own.mass : Real(1), is_cut ? own.surface.count : 0);
+    if (!is_cut) continue;
+    archive(own.surface.reach, own.surface.volume);
+    for (const surfel<Dim, Real>& each : soft.surfels_of(cell)) archive(each);
+  }
+}
+
+/// With no `bodies`, it only checks. Gives the number of surfels, for which there must be room.
+template <int Dim, class Real>
+index read_cuts(reader<Real>& archive, lattice_instance<Dim, Real>& soft,
+                body_store<Dim, Real>* bodies) {
+  index blades = 0;
+  index total = 0;
+  archive(blades);
+  for (index cell = 0; blades > 0 && cell < soft.cells.size(); ++cell) {
+    Real mass = 0;
+    cell_surface<Real> surface{soft.surfels.size()};
+    archive(mass, surface.count);
+    if (surface.count > 0) archive(surface.reach, surface.volume);
+    if (!archive.expect(mass > 0 && is_sane(mass) && surface.count <= most_surfels<Dim> &&
+                            is_non_negative(surface.reach),
+                        "the snapshot has an impossible cut"))
+      return 0;
+    total += surface.count;
+    // Updates come again and again, so they reuse the cell's own room if that is enough.
+    if (surface.count <= soft.cells[cell].surface.count)
+      surface.first = soft.cells[cell].surface.first;
+    while (bodies != nullptr && soft.surfels.size() < surface.first + surface.count)
+      soft.surfels.push_reserved({});
+    for (index i = 0; i < surface.count; ++i) {
+      surfel<Dim, Real> each;
+      archive(each);
+      if (bodies != nullptr) soft.surfels[surface.first + i] = each;
+    }
+    if (bodies == nullptr || soft.cells[cell].piece == no_index) continue;
+    soft.set_mass(cell, mass, *bodies);
+    if (surface.count > 0) soft.set_surface(cell, surface);
+  }
+  if (bodies != nullptr) soft.blade_count = blades;
+  return total;
+}
+
 /// Gives the size that it needs.
 template <int Dim, class Real>
 std::size_t save_single_body(const world_state<Dim, Real>& s,
@@ -100,6 +153,7 @@ std::size_t save_single_body(const world_state<Dim, Real>& s,
     archive(hash_of_make(soft, v));
     if (v != nullptr) archive(*v);
     if (soft != nullptr) write_lattice(archive, s.bodies, *soft);
+    if (soft != nullptr) write_cuts(archive, *soft);
     archive.finish();
   });
 }
@@ -138,6 +192,7 @@ status restore_single_body(world_state<Dim, Real>& s, lattice_instance<Dim, Real
       "the snapshot has an impossible vehicle");
   reader<Real> again(contents->bytes.last(archive.left()), s.memory);
   if (soft != nullptr) read_lattice<Dim, Real>(archive, s.bodies, *soft, nullptr);
+  const index surfels = soft != nullptr ? read_cuts<Dim, Real>(archive, *soft, nullptr) : 0;
   if (!archive.expect(archive.left() == 0, "the snapshot has bytes left over"))
     return archive.outcome();
   if (soft == nullptr) {
@@ -147,12 +202,17 @@ status restore_single_body(world_state<Dim, Real>& s, lattice_instance<Dim, Real
 
   const index at = s.bodies.owners[soft->range.first].at;
   tear<Dim, Real> damage(s.bodies.soft_bodies, s.bodies, s.events, at);
-  if (!damage.reserve(soft->joints.links.size())) return no_memory;
+  if (!damage.reserve(soft->joints.links.size()) ||
+      !soft->surfels.reserve(soft->surfels.size() + surfels +
+                             soft->cells.size() * most_surfels<Dim>))
+    return no_memory;
   if (v != nullptr) replace_vehicle(*v, saved);
   soft->release();
   for (index piece = 0; piece < soft->components.size(); ++piece) heal_dents(*soft, piece, Real(1));
   read_lattice(again, s.bodies, *soft, &damage);
   damage.finish();
+  read_cuts(again, *soft, &s.bodies);
+  soft->sum_components();
   soft->measure_box(s.bodies);
   settle_after_damage(s, at);
   return {};

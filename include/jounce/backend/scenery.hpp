@@ -65,11 +65,11 @@ class scenery {
     if (found == nullptr) return stale;
     const index at = handle_of(id).index;
     if (found->is_plane())
-      erase(planes_, at);
+      planes_.erase(at);
     else
       tree_.remove(at);
-    if (found->moves()) erase(moving_, at);
-    if (found->loaded) erase(loaded_, at);
+    if (found->moves()) moving_.erase(at);
+    if (found->loaded) loaded_.erase(at);
     shapes_.remove(at);
     return {};
   }
@@ -99,12 +99,8 @@ class scenery {
     const bool moved = found->moves();
     found->velocity = velocity;
     found->spin = spin;
-    if (found->moves() && !moved) {
-      moving_.push_reserved(handle_of(id).index);
-      for (index i = moving_.size() - 1; i > 0 && moving_[i] < moving_[i - 1]; --i)
-        std::swap(moving_[i], moving_[i - 1]);
-    }
-    if (moved && !found->moves()) erase(moving_, handle_of(id).index);
+    if (found->moves() && !moved) moving_.insert_sorted(handle_of(id).index);
+    if (moved && !found->moves()) moving_.erase(handle_of(id).index);
     note_speed(*found);
     return {};
   }
@@ -225,10 +221,6 @@ class scenery {
     return {static_cast<std::uint32_t>(id), static_cast<std::uint32_t>(id >> 32U)};
   }
   host_id id_at(index at) const { return host_id{shapes_.handle_at(at).generation} << 32U | at; }
-
-  static void erase(detail::buffer<index>& list, index unwanted) {
-    list.erase_if([&](index at) { return at == unwanted; });
-  }
 
   template <class Definition>
   result<host_id> add(const Definition& definition, const settings& with) {

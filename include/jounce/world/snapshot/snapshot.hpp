@@ -117,7 +117,7 @@ status restore_snapshot(world_state<Dim, Real>& s, Backend& backend,
   else
     archive(loaded);
   saved_scenery<Dim, Real> shapes;
-  if constexpr (is_scenery<Backend, Dim, Real>) shapes.load(archive, backend);
+  if constexpr (is_scenery<Backend, Dim, Real>) shapes.load(archive);
   if (archive.expect(archive.left() == 0, "the snapshot has bytes left over"))
     state_checks<Dim, Real>(loaded, archive).run();
   if (!archive.outcome()) return archive.outcome();

@@ -54,23 +54,22 @@ int check_backend(
     }
   };
 
-  run({flat_ground<harness>, edges_and_curves<harness>, starting_inside<harness>, walls<harness>,
-       shapes_to_pass_through<harness>, materials<harness>, moving_ground<harness>,
-       large_turned_box<harness>, two_surfaces<harness>, fixed_body<harness>, far_ground<harness>});
-  if constexpr (requires(Fixture & host) { host.destroy(no_host); }) run({destroyed_body<harness>});
+  run({flat_ground, edges_and_curves, starting_inside, walls, shapes_to_pass_through, materials,
+       moving_ground, large_turned_box, two_surfaces, fixed_body, far_ground});
+  if constexpr (requires(Fixture & host) { host.destroy(no_host); }) run({destroyed_body});
   if constexpr (requires(Fixture & host) {
                   host.step(harness::step_time);
                   host.set_gravity(typename harness::vector{});
                 }) {
     if (!options.dynamic) return faults;
-    run({dynamic_body<harness>, pushed_body<harness>, pinned_body<harness>, sleeping_body<harness>,
-         supported_body<harness>});
-    if constexpr (requires(Fixture & host) { host.disable(no_host); })
-      run({disabled_body<harness>});
-    if constexpr (requires(Fixture & host) { host.make_fixed(no_host); })
-      run({body_made_fixed<harness>});
-    if constexpr (requires(Fixture & host) { host.reject_contacts(no_host, no_host); })
-      run({rejected_support<harness>});
+    run({dynamic_body, pushed_body, pinned_body, sleeping_body});
+    if constexpr (requires(Fixture & host) { host.disable(no_host); }) run({disabled_body});
+    if constexpr (requires(Fixture & host) { host.make_fixed(no_host); }) run({body_made_fixed});
+    if constexpr (harness::answers_supports) {
+      run({supported_body});
+      if constexpr (requires(Fixture & host) { host.reject_contacts(no_host, no_host); })
+        run({rejected_support});
+    }
   }
   return faults;
 }

@@ -6,30 +6,26 @@
 
 namespace jounce::inline JOUNCE_ISA::detail::conformance {
 
-template <class T>
-typename T::body crate(const T& t, double height) {
-  typename T::body made = t.box(0.5, 0.25, t.place(0, height));
+auto crate(const auto& t, double height) {
+  auto made = t.box(0.5, 0.25, t.place(0, height));
   made.motion = conformance_motion::dynamic;
   made.mass = 4;
   return made;
 }
 
-template <class T>
-void fixed_body(T& t) {
+void fixed_body(auto& t) {
   t.situation = "a fixed body";
   const host_id id = t.add(t.ground());
   if (id == no_host) return;
-  t.backend().apply(id, t.place(0, -100), T::about(1, 2, 3));
-  if constexpr (requires { t.host().step(T::step_time); }) t.host().step(T::step_time);
+  t.backend().apply(id, t.place(0, -100), t.about(1, 2, 3));
+  if constexpr (requires { t.host().step(t.step_time); }) t.host().step(t.step_time);
   const auto state = t.read(id);
-  t.expect(state.inverse_mass == 0 && largest_moment(state.inverse_inertia) == 0,
-           "its inverse mass and inertia must be 0");
+  t.expect_immovable(state);
   t.expect_at(state.velocity, {}, "it moves after apply");
   t.expect_at(state.acceleration, {}, "its acceleration must be 0");
 }
 
-template <class T>
-void destroyed_body(T& t) {
+void destroyed_body(auto& t) {
   t.situation = "a destroyed body";
   auto doomed = crate(t, 0);
   if (!t.options.dynamic)
@@ -47,8 +43,7 @@ void destroyed_body(T& t) {
   t.expect(!t.options.fresh_ids || !t.backend().read(id), "read takes it for the old one");
 }
 
-template <class T>
-void disabled_body(T& t) {
+void disabled_body(auto& t) {
   t.situation = "a disabled body";
   const host_id id = t.add(crate(t, 0));
   t.read(id);
@@ -57,17 +52,15 @@ void disabled_body(T& t) {
   t.expect_miss(t.drop(t.place(0, 1), 0.3));
 }
 
-template <class T>
-void body_made_fixed(T& t) {
+void body_made_fixed(auto& t) {
   t.situation = "a moving body that is made fixed";
   auto made = crate(t, 0);
   made.velocity = t.place(2, 0);
-  made.spin = T::about(0, 0, 1);
+  made.spin = t.about(0, 0, 1);
   const host_id id = t.add(made);
   t.host().make_fixed(id);
   const auto state = t.read(id);
-  t.expect(state.inverse_mass == 0 && largest_moment(state.inverse_inertia) == 0,
-           "its inverse mass and inertia must be 0");
+  t.expect_immovable(state);
   t.expect(length(state.velocity) == 0 && magnitude(state.spin) == 0,
            "its velocity and spin must be 0, or it acts as a conveyor");
 }
@@ -85,39 +78,35 @@ angular<Dim, Real> response(const conformance_body<Dim, Real>& body,
   }
 }
 
-template <class T>
-typename T::body lopsided_crate(const T& t) {
+auto lopsided_crate(const auto& t) {
   auto made = crate(t, 3);
-  made.rotation = rotation<T::dim, typename T::real>::by(T::about(0.4, -0.3, 0.6));
-  made.inertia = T::about(0.5, 0.9, 0.7) * squared(t.options.metre);
+  made.rotation = t.turn(0.4, -0.3, 0.6);
+  made.inertia = t.about(0.5, 0.9, 0.7) * squared(t.options.metre);
   if (t.options.offset_centres) made.centre_of_mass = t.size(0.3, -0.1, 0.2);
   return made;
 }
 
-template <class T>
-void dynamic_body(T& t) {
-  using vector = typename T::vector;
-  const auto slack = number<typename T::real>(1e-3);
+void dynamic_body(auto& t) {
   t.situation = "a turned dynamic body with an offset centre of mass";
   auto made = lopsided_crate(t);
   made.velocity = t.place(1, -0.5, 0.25);
-  made.spin = T::about(0.3, 0.2, -1);
+  made.spin = t.about(0.3, 0.2, -1);
   const host_id id = t.add(made);
   const auto state = t.read(id);
   t.expect_at(state.position, made.position + made.rotation * made.centre_of_mass,
               "read must give the position of the centre of mass");
-  for (const vector& axis : {vector{1, 0}, vector{0, 1}})
-    t.expect_close(state.rotation * axis, made.rotation * axis, slack, "the rotation is wrong");
+  for (const auto& axis : {t.heading(1, 0), t.heading(0, 1)})
+    t.expect_close(state.rotation * axis, made.rotation * axis, 1e-3, "the rotation is wrong");
   t.expect_at(state.velocity, made.velocity, "read must give the velocity of the centre of mass");
-  t.expect_close(state.spin, made.spin, slack, "read gives the wrong spin");
-  t.expect_close(state.inverse_mass, 1 / made.mass, slack, "the inverse mass is wrong");
-  for (const auto& torque : {T::about(1, 0, 1), T::about(0, 1, 1), T::about(0, 0, 1)}) {
+  t.expect_close(state.spin, made.spin, 1e-3, "read gives the wrong spin");
+  t.expect_close(state.inverse_mass, 1 / made.mass, 1e-3, "the inverse mass is wrong");
+  for (const auto& torque : {t.about(1, 0, 1), t.about(0, 1, 1), t.about(0, 0, 1)}) {
     t.expect_close(state.inverse_inertia * torque, response(made, torque),
-                   slack * magnitude(response(made, torque)),
+                   magnitude(response(made, torque)) / 1000,
                    "the inverse inertia must be about the centre of mass, in world axes");
   }
   t.expect(state.awake, "read says that a moving body is asleep");
-  const vector up = made.rotation * vector{0, 1};
+  const auto up = made.rotation * normalized(t.size(0, 1));
   auto query = t.drop(made.position + up * t.metres(1), 0.2);
   query.direction = -up;
   t.expect_hit(query, t.metres(0.75) - query.radius,
@@ -152,7 +141,7 @@ void pushed_body(T& t) {
   if constexpr (has_step_share<typename T::backend_type, real>) share = t.backend().step_share();
   const auto moved = (after.position - before.position) / dt;
   t.expect_close(dot(moved, after.velocity) * inverse_or_zero(dot(after.velocity, after.velocity)),
-                 share, number<real>(0.02), "step_share does not match how far the host moved it");
+                 share, 0.02, "step_share does not match how far the host moved it");
 
   t.situation = "two steps after apply";
   t.host().step(dt);
@@ -160,8 +149,7 @@ void pushed_body(T& t) {
                  "the force must act for one step only");
 }
 
-template <class T>
-void pinned_body(T& t) {
+void pinned_body(auto& t) {
   if (!t.options.pinned_bodies) return;
   t.situation = "a body that may only turn";
   t.host().set_gravity(t.place(0, -10));
@@ -169,23 +157,21 @@ void pinned_body(T& t) {
   made.pinned = true;
   const host_id id = t.add(made);
   const auto state = t.read(id);
-  t.expect(
-      state.inverse_mass > 0 && state.inverse_mass * made.mass < number<typename T::real>(1e-6),
-      "its inverse mass must be tiny but above 0, such as 1 / limits::heaviest");
+  t.expect(state.inverse_mass > 0 && state.inverse_mass * made.mass * 1000000 < 1,
+           "its inverse mass must be tiny but above 0, such as 1 / limits::heaviest");
   t.expect_at(state.acceleration, {}, "its acceleration must be 0");
-  const auto torque = T::about(2, -3, 4) * squared(t.options.metre);
+  const auto torque = t.about(2, -3, 4) * squared(t.options.metre);
   const auto wanted = response(made, torque);
   t.expect_close(state.inverse_inertia * torque, wanted, magnitude(wanted) / 100,
                  "the inverse inertia is wrong");
   t.backend().apply(id, t.place(120, 60, -40), torque);
-  t.host().step(T::step_time);
+  t.host().step(t.step_time);
   t.expect_at(t.read(id).velocity, {}, "it moves after apply");
-  t.expect_close(t.read(id).spin / T::step_time, wanted, magnitude(wanted) / 100,
+  t.expect_close(t.read(id).spin / t.step_time, wanted, magnitude(wanted) / 100,
                  "the spin is wrong after apply");
 }
 
-template <class T>
-void sleeping_body(T& t) {
+void sleeping_body(auto& t) {
   if (!t.options.sleeping) return;
   const auto gravity = t.place(0, -10);
   t.host().set_gravity(gravity);
@@ -195,77 +181,65 @@ void sleeping_body(T& t) {
   t.situation = "a body held still by apply for ten seconds";
   for (int i = 0; i < 600 && t.read(id).awake; ++i) {
     t.backend().apply(id, gravity * -made.mass, {});
-    t.host().step(T::step_time);
+    t.host().step(t.step_time);
   }
   if (!t.expect(!t.read(id).awake, "it never sleeps: apply must not restart the sleep timer"))
     return;
   t.situation = "apply on a sleeping body";
   const auto force = t.place(240, 0);
   t.backend().apply(id, force, {});
-  t.host().step(T::step_time);
-  const auto gain = (force / made.mass + gravity) * T::step_time;
+  t.host().step(t.step_time);
+  const auto gain = (force / made.mass + gravity) * t.step_time;
   if (t.expect(t.read(id).awake, "it must wake"))
     t.expect_close(t.read(id).velocity, gain, length(gain) / 50, "it must feel just that force");
 }
 
-template <class T>
-void supported_body(T& t) {
-  using real = typename T::real;
-  if constexpr (has_supports<typename T::backend_type, T::dim, real>) {
-    t.host().set_gravity(t.place(0, -10));
-    const host_id ground = t.add(t.ground());
-    const host_id lower = t.add(crate(t, 0.25));
-    const host_id upper = t.add(crate(t, 0.75));
-    const host_id flying = t.add(crate(t, 9));
-    auto sensor = t.box(1, 1, t.place(0, 0.5));
-    sensor.sensor = true;
-    if (t.options.sensors) t.add(sensor);
-    for (int i = 0; i < 30; ++i) t.host().step(T::step_time);
+void supported_body(auto& t) {
+  t.host().set_gravity(t.place(0, -10));
+  const host_id ground = t.add(t.ground());
+  const host_id lower = t.add(crate(t, 0.25));
+  const host_id upper = t.add(crate(t, 0.75));
+  const host_id flying = t.add(crate(t, 9));
+  auto sensor = t.box(1, 1, t.place(0, 0.5));
+  sensor.sensor = true;
+  if (t.options.sensors) t.add(sensor);
+  for (int i = 0; i < 30; ++i) t.host().step(t.step_time);
 
-    t.situation = "supports of a box between the ground and another box";
-    sink<support<T::dim, real>> found;
-    t.backend().supports(lower, found);
-    const real slop = t.metres(0.04);  // Hosts let bodies overlap, or keep them a skin apart.
-    real left = 0;
-    real right = 0;
-    bool loaded = false;
-    for (const support<T::dim, real>& each : found.answers()) {
-      const bool above = each.other == upper;
-      if (!t.expect(above || each.other == ground || each.other == no_host,
-                    "`other` must be the solid body that it touches"))
-        continue;
-      t.expect_close(each.normal, t.heading(0, above ? -1 : 1), number<real>(0.02),
-                     "the normal must point into the body asked about");
-      t.expect_close(dot(each.point, t.heading(0, 1)), t.metres(above ? 0.5 : 0), slop,
-                     "the point is not where they touch");
-      t.expect_close(each.gap, real(0), slop, "the gap is wrong");
-      t.expect(each.friction > 0, "the friction is missing");
-      loaded = loaded || above;
-      if (!above) left = minimum(left, dot(each.point, t.heading(1, 0)));
-      if (!above) right = maximum(right, dot(each.point, t.heading(1, 0)));
-    }
-    t.expect(loaded, "the box on top is left out");
-    t.expect_close(right - left, t.metres(1), 3 * slop, "the points must span the box's base");
-    t.situation = "supports of a body in mid-air";
-    found.clear();
-    t.backend().supports(flying, found);
-    t.expect(found.answers().empty(), "there must be none");
+  t.situation = "supports of a box between the ground and another box";
+  const auto found = t.supports(lower);
+  const auto slop = t.metres(0.04);  // Hosts let bodies overlap, or keep them a skin apart.
+  auto left = t.metres(0);
+  auto right = left;
+  bool loaded = false;
+  for (const auto& each : found.answers()) {
+    const bool above = each.other == upper;
+    if (!t.expect(above || each.other == ground || each.other == no_host,
+                  "`other` must be the solid body that it touches"))
+      continue;
+    t.expect_close(each.normal, t.heading(0, above ? -1 : 1), 0.02,
+                   "the normal must point into the body asked about");
+    t.expect_close(dot(each.point, t.heading(0, 1)), t.metres(above ? 0.5 : 0), slop,
+                   "the point is not where they touch");
+    t.expect_close(each.gap, t.metres(0), slop, "the gap is wrong");
+    t.expect(each.friction > 0, "the friction is missing");
+    loaded = loaded || above;
+    if (!above) left = minimum(left, dot(each.point, t.heading(1, 0)));
+    if (!above) right = maximum(right, dot(each.point, t.heading(1, 0)));
   }
+  t.expect(loaded, "the box on top is left out");
+  t.expect_close(right - left, t.metres(1), 3 * slop, "the points must span the box's base");
+  t.situation = "supports of a body in mid-air";
+  t.expect(t.supports(flying).answers().empty(), "there must be none");
 }
 
-template <class T>
-void rejected_support(T& t) {
-  if constexpr (has_supports<typename T::backend_type, T::dim, typename T::real>) {
-    t.situation = "supports of a box whose contacts with the ground the game rejects";
-    t.host().set_gravity(t.place(0, -10));
-    const host_id ground = t.add(t.ground());
-    const host_id id = t.add(crate(t, 0.24));
-    t.host().reject_contacts(id, ground);
-    for (int i = 0; i < 3; ++i) t.host().step(T::step_time);
-    sink<support<T::dim, typename T::real>> found;
-    t.backend().supports(id, found);
-    t.expect(found.answers().empty(), "there must be none");
-  }
+void rejected_support(auto& t) {
+  t.situation = "supports of a box whose contacts with the ground the game rejects";
+  t.host().set_gravity(t.place(0, -10));
+  const host_id ground = t.add(t.ground());
+  const host_id id = t.add(crate(t, 0.24));
+  t.host().reject_contacts(id, ground);
+  for (int i = 0; i < 3; ++i) t.host().step(t.step_time);
+  t.expect(t.supports(id).answers().empty(), "there must be none");
 }
 
 }  // namespace jounce::inline JOUNCE_ISA::detail::conformance

@@ -8,32 +8,11 @@
 
 namespace jounce::inline JOUNCE_ISA::detail::conformance {
 
-template <class T>
-concept answers_contacts = has_contacts<typename T::backend_type, T::dim, typename T::real>;
-
-template <class T>
-probe<T::dim, typename T::real> probe_at(const T& t, const typename T::vector& centre) {
-  return {centre, t.metres(0.1), t.metres(0.05)};
-}
-
-/// A single probe finds this surface and no other.
-template <class T>
-void expect_contact(T& t, const typename T::vector& centre, const typename T::touch& wanted) {
-  if constexpr (answers_contacts<T>) {
-    const std::array probes{probe_at(t, centre)};
-    const auto found = t.contacts(probes);
-    t.expect(!found.empty(), "contacts leaves out a surface that is in range");
-    t.expect(found.size() <= 1, "contacts reports one convex shape more than once");
-    for (const auto& each : found) t.expect_touch(each, wanted);
-  }
-}
-
-template <class T>
-void flat_ground(T& t) {
+void flat_ground(auto& t) {
   t.add(t.box(10, 0.1, t.place(0, -1.5)));
   const host_id ground = t.add(t.ground());
   t.add(t.box(10, 0.1, t.place(0, -1.2)));
-  const typename T::touch below{t.place(1, 0, 2), t.heading(0, 1), ground};
+  const target below{t.place(1, 0, 2), t.heading(0, 1), ground};
   t.situation = "a ray at flat ground";
   t.expect_hit(t.drop(t.place(1, 0.5, 2), 0), t.metres(0.5), below);
   t.situation = "a sphere cast at flat ground";
@@ -55,29 +34,26 @@ void flat_ground(T& t) {
   t.expect_hit(query, t.metres(1), below);
 }
 
-template <class T>
-void edges_and_curves(T& t) {
+void edges_and_curves(auto& t) {
   const host_id kerb = t.add(t.box(1, 1, t.place(1, -1)));
   const host_id ball = t.add({.radius = t.metres(0.5), .position = t.place(-5, 0)});
   const auto slant = t.heading(-3, 4);
   t.situation = "a kerb's edge";
-  if (T::has_radius)
-    t.expect_hit(t.drop(t.place(-0.18, 1), 0.3), t.metres(0.76), {{}, slant, kerb});
+  if (t.has_radius) t.expect_hit(t.drop(t.place(-0.18, 1), 0.3), t.metres(0.76), {{}, slant, kerb});
   t.expect_miss(t.drop(t.place(-0.32, 1), 0.3));
-  expect_contact(t, t.place(-0.06, 0.08), {{}, slant, kerb});
+  t.expect_contact(t.place(-0.06, 0.08), {{}, slant, kerb});
   t.situation = "a ball";
-  const typename T::touch shoulder{t.place(-5.3, 0.4), slant, ball};
+  const target shoulder{t.place(-5.3, 0.4), slant, ball};
   auto query = t.drop(shoulder.point + t.place(0, 1), 0.3);
   query.origin += slant * query.radius;
   t.expect_hit(query, t.metres(1), shoulder);
-  expect_contact(t, shoulder.point + slant * t.metres(0.1), shoulder);
+  t.expect_contact(shoulder.point + slant * t.metres(0.1), shoulder);
   t.situation = "a probe whose centre is inside a ball";
-  expect_contact(t, shoulder.point - slant * t.metres(0.2), shoulder);
+  t.expect_contact(shoulder.point - slant * t.metres(0.2), shoulder);
 }
 
-template <class T>
-void starting_inside(T& t) {
-  const typename T::touch top{{}, t.heading(0, 1), t.add(t.ground())};
+void starting_inside(auto& t) {
+  const target top{t.place(0, 0), t.heading(0, 1), t.add(t.ground())};
   t.situation = "a cast that starts inside the ground";
   for (const double height : {0.1, -0.1}) {
     const auto query = t.drop(t.place(0, height), 0.3);
@@ -90,16 +66,15 @@ void starting_inside(T& t) {
     t.expect_touch(*hit, {cannot_tell ? rim : top.point, top.normal, top.body});
   }
   t.situation = "a probe that is within its margin of the ground";
-  expect_contact(t, t.place(0, 0.14), top);
+  t.expect_contact(t.place(0, 0.14), top);
   t.situation = "a probe whose centre is on or in the ground";
-  for (const double height : {0.0, -0.05, -0.3}) expect_contact(t, t.place(0, height), top);
+  for (const double height : {0.0, -0.05, -0.3}) t.expect_contact(t.place(0, height), top);
 }
 
-template <class T>
-void walls(T& t) {
+void walls(auto& t) {
   const host_id ground = t.add(t.ground());
   auto wall = t.box(0.05, 2, t.place(0, 1));
-  wall.rotation = wall.rotation * rotation<T::dim, typename T::real>::by(T::about(0, 0, 0.3));
+  wall.rotation = wall.rotation * t.turn(0, 0, 0.3);
   t.add(wall);
   auto query = t.drop(t.place(0.1, 2.1), 0.2);
   query.length = t.metres(3);
@@ -107,13 +82,12 @@ void walls(T& t) {
   const auto hit = t.backend().cast(query);
   t.expect(hit && hit->distance < t.metres(1.5), "cast misses a surface that it should hit");
   t.situation = "a cast past a steep wall to the floor (test `accepts` on each candidate)";
-  query.min_facing = number<typename T::real>(0.5);
+  query.min_facing = 0.5;
   t.expect_hit(query, t.metres(2.1) - query.radius, {t.place(0.1, 0), t.heading(0, 1), ground});
 }
 
 /// Puts `cover` over a patch of ground of its own, and sees whether queries pass through it.
-template <class T>
-void expect_passes(T& t, double x, typename T::body cover, const filter& bits, bool own = false) {
+void expect_passes(auto& t, double x, auto cover, const filter& bits, bool own = false) {
   const host_id ground = t.add(t.box(1, 0.5, t.place(x, -0.5)));
   cover.position = t.place(x, 0.6);
   const host_id covering = t.add(cover);
@@ -123,20 +97,12 @@ void expect_passes(T& t, double x, typename T::body cover, const filter& bits, b
   const auto hit = t.backend().cast(query);
   if (t.expect(!hit || hit->distance > t.metres(1), "cast hits a shape that it must pass through"))
     t.expect_hit(query, t.metres(1.5) - query.radius, {t.place(x, 0), t.heading(0, 1), ground});
-  if constexpr (answers_contacts<T>) {
-    const std::array probes{probe_at(t, t.place(x, 0.75))};
-    t.expect(own || t.contacts(probes, bits).empty(), "contacts reports a shape that it must not");
-  }
+  t.expect(own || t.contacts_at(t.place(x, 0.75), bits).empty(),
+           "contacts reports a shape that it must not");
 }
 
-template <class T>
-void shapes_to_pass_through(T& t) {
+void shapes_to_pass_through(auto& t) {
   const auto plain = t.box(0.5, 0.1, {});
-  const auto with = [&](const filter& bits) {
-    auto cover = plain;
-    cover.filter = bits;
-    return cover;
-  };
   auto cover = plain;
   cover.sensor = true;
   t.situation = "a sensor";
@@ -145,6 +111,11 @@ void shapes_to_pass_through(T& t) {
   cover.motion = t.options.kinematic ? conformance_motion::kinematic : conformance_motion::dynamic;
   t.situation = "the caster's own shapes";
   if (t.options.kinematic || t.options.dynamic) expect_passes(t, 3, cover, {}, true);
+  const auto with = [&](const filter& bits) {
+    cover = plain;
+    cover.filter = bits;
+    return cover;
+  };
   t.situation = "a shape whose category is not in the query's mask";
   if (t.options.categories) expect_passes(t, 6, with({.category = 4}), {.mask = 3});
   t.situation = "a shape whose mask leaves out the query's category";
@@ -153,56 +124,46 @@ void shapes_to_pass_through(T& t) {
   if (t.options.groups) expect_passes(t, 12, with({.group = -2}), {.group = -2});
 }
 
-template <class T>
-void materials(T& t) {
-  using real = typename T::real;
+void materials(auto& t) {
   t.situation = "a surface's material";
   auto ground = t.ground();
-  ground.surface = {real(3) / 8, real(1) / 4, t.place(t.options.belts ? 2 : 0, 0), 7};
+  ground.surface = {0.375, 0.25, t.place(t.options.belts ? 2 : 0, 0), 7};
   t.add(ground);
-  const auto expect_surface = [&](const surface<T::dim, real>& found) {
+  const auto expect_surface = [&](const auto& found) {
     t.expect_at(found.velocity, ground.surface.velocity, "the belt's velocity is wrong");
     if (!t.options.materials) return;
-    const auto slack = number<real>(1e-3);
-    t.expect_close(found.friction, ground.surface.friction, slack, "the friction is wrong");
-    t.expect_close(found.restitution, ground.surface.restitution, slack,
-                   "the restitution is wrong");
+    t.expect_close(found.friction, ground.surface.friction, 1e-3, "the friction is wrong");
+    t.expect_close(found.restitution, ground.surface.restitution, 1e-3, "the restitution is wrong");
     t.expect(found.tag == ground.surface.tag, "the tag is wrong");
   };
   if (const auto hit = t.backend().cast(t.drop(t.place(0, 1), 0.3))) expect_surface(hit->surface);
-  if constexpr (answers_contacts<T>) {
-    const std::array probes{probe_at(t, t.place(0, 0.1))};
-    for (const auto& each : t.contacts(probes)) expect_surface(each.surface);
-  }
+  for (const auto& each : t.contacts_at(t.place(0, 0.1))) expect_surface(each.surface);
 }
 
 /// Far out, floats are further apart than a cast is long.
-template <class T>
-void far_ground(T& t) {
+void far_ground(auto& t) {
   if (t.options.far_distance <= 0) return;
   t.situation = "ground far from the origin";
   for (int i = 0; i < 16; ++i) {
     const double out = static_cast<double>(t.options.far_distance) + 4.137 * i;
-    const typename T::vector top = t.place(out, out, -out);
-    const typename T::touch wanted{top, t.heading(0, 1),
-                                   t.add(t.box(0.05, 0.05, top - t.place(0, 0.05)))};
+    const auto top = t.place(out, out, -out);
+    const target wanted{top, t.heading(0, 1), t.add(t.box(0.05, 0.05, top - t.place(0, 0.05)))};
     if (wanted.body != no_host)
       t.expect_at(t.read(wanted.body).position, top - t.place(0, 0.05), "read loses precision");
     auto query = t.drop(top + t.place(0, 0.1), 0);
     query.length = t.metres(0.11);
     t.expect_hit(query, t.metres(0.1), wanted);
-    expect_contact(t, top + t.place(0, 0.12), wanted);
+    t.expect_contact(top + t.place(0, 0.12), wanted);
   }
 }
 
-template <class T>
-void moving_ground(T& t) {
+void moving_ground(auto& t) {
   if (!t.options.kinematic) return;
   auto deck = t.ground();
   deck.motion = conformance_motion::kinematic;
   deck.velocity = t.place(0, 30);
-  deck.spin = T::about(0.02, 0.5, 0.05);
-  const typename T::touch top{{}, t.heading(0, 1), t.add(deck), false};
+  deck.spin = t.about(0.02, 0.5, 0.05);
+  const target top{t.place(0, 0), t.heading(0, 1), t.add(deck), false};
   t.situation = "moving ground";
   const auto query = t.drop(t.place(0, 1), 0.3);
   t.expect_hit(query, t.metres(1) - query.radius, top);
@@ -210,23 +171,19 @@ void moving_ground(T& t) {
     t.expect_at(hit->surface.velocity, {}, "surface.velocity must leave out the body's velocity");
   const auto state = t.read(top.body);
   t.expect_at(state.velocity, deck.velocity, "read gives the wrong velocity");
-  t.expect_close(state.spin, deck.spin, number<typename T::real>(1e-3),
-                 "read gives the wrong spin");
-  t.expect(state.inverse_mass == 0 && largest_moment(state.inverse_inertia) == 0,
-           "a kinematic body's inverse mass and inertia must be 0");
+  t.expect_close(state.spin, deck.spin, 1e-3, "read gives the wrong spin");
+  t.expect_immovable(state);
   t.situation = "fast ground that will reach a probe in this step (see wide_bounds and range)";
-  expect_contact(t, t.place(0, 0.6), top);
+  t.expect_contact(t.place(0, 0.6), top);
 }
 
 /// Engines' own sweeps lose precision here, and boxes round the shapes cull nothing.
-template <class T>
-void large_turned_box(T& t) {
-  using vector = typename T::vector;
+void large_turned_box(auto& t) {
   constexpr std::uint32_t count = 200;
   auto slab = t.box(50, 1, t.place(3, -2, 1));
-  slab.rotation = rotation<T::dim, typename T::real>::by(T::about(0.2, 0.7, 0.3));
+  slab.rotation = t.turn(0.2, 0.7, 0.3);
   const host_id id = t.add(slab);
-  const vector up = slab.rotation * vector{0, 1};
+  const auto up = slab.rotation * normalized(t.size(0, 1));
   const auto spot = [&](std::uint32_t i) {
     return slab.position + slab.rotation * t.size(0.45 * i - 45, 1, 0.9 * (i * 37 % 100) - 45);
   };
@@ -237,35 +194,31 @@ void large_turned_box(T& t) {
     query.origin = spot(i) + up * query.radius - query.direction * t.metres(0.4);
     t.expect_hit(query, t.metres(0.4), {spot(i), up, id});
   }
-  if constexpr (answers_contacts<T>) {
-    t.situation = "a batch of probes over a large turned box";
-    std::array<probe<T::dim, typename T::real>, count> probes{};
-    std::array<int, count> answers{};
-    const auto in_range = [](std::uint32_t i) { return i % 50 == 49 || (i < 60 && i % 3 == 0); };
-    for (std::uint32_t i = 0; i < count; ++i)
-      probes[i] = probe_at(t, spot(i) + up * t.metres(in_range(i) ? 0.12 : 5));
-    for (const auto& each : t.contacts(probes)) {
-      if (!t.expect(count > each.probe, "a contact's probe is not an index into the batch")) return;
-      t.expect_touch(each, {spot(each.probe), up, id});
-      ++answers[each.probe];
-    }
-    for (std::uint32_t i = 0; i < count; ++i)
-      t.expect(!in_range(i) || answers[i] == 1, "a probe in range must get exactly one contact");
+  if (!t.answers_contacts) return;
+  t.situation = "a batch of probes over a large turned box";
+  std::array<decltype(t.probe_at(up)), count> probes{};
+  std::array<int, count> answers{};
+  const auto in_range = [](std::uint32_t i) { return i % 50 == 49 || (i < 60 && i % 3 == 0); };
+  for (std::uint32_t i = 0; i < count; ++i)
+    probes[i] = t.probe_at(spot(i) + up * t.metres(in_range(i) ? 0.12 : 5));
+  for (const auto& each : t.contacts(probes)) {
+    if (!t.expect(count > each.probe, "a contact's probe is not an index into the batch")) return;
+    t.expect_touch(each, {spot(each.probe), up, id});
+    ++answers[each.probe];
   }
+  for (std::uint32_t i = 0; i < count; ++i)
+    t.expect(!in_range(i) || answers[i] == 1, "a probe in range must get exactly one contact");
 }
 
-template <class T>
-void two_surfaces(T& t) {
-  if constexpr (answers_contacts<T>) {
-    t.situation = "a probe in a corner between two shapes";
-    t.add(t.ground());
-    t.add(t.box(1, 1, t.place(1, 1)));
-    const std::array probes{probe_at(t, t.place(-0.1, 0.1))};
-    typename T::vector sum{};
-    for (const auto& each : t.contacts(probes)) sum += each.normal;
-    t.expect_close(sum, t.heading(-1, 0) + t.heading(0, 1), number<typename T::real>(0.04),
-                   "contacts must report each shape once, not just the nearest");
-  }
+void two_surfaces(auto& t) {
+  if (!t.answers_contacts) return;
+  t.situation = "a probe in a corner between two shapes";
+  t.add(t.ground());
+  t.add(t.box(1, 1, t.place(1, 1)));
+  auto sum = t.place(0, 0);
+  for (const auto& each : t.contacts_at(t.place(-0.1, 0.1))) sum += each.normal;
+  t.expect_close(sum, t.heading(-1, 0) + t.heading(0, 1), 0.04,
+                 "contacts must report each shape once, not just the nearest");
 }
 
 }  // namespace jounce::inline JOUNCE_ISA::detail::conformance

@@ -2,6 +2,7 @@
 /// What the conformance checks are given, and the harness that each one runs on.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <type_traits>
@@ -76,6 +77,17 @@ struct conformance_fault {
 
 namespace detail::conformance {
 
+/// A surface that a cast or a probe should find.
+template <class Vector>
+struct target {
+  Vector point;
+  Vector normal;
+  host_id body;
+  bool fixed = true;
+};
+template <class Vector, class... Rest>
+target(Vector, Rest...) -> target<Vector>;
+
 /// An empty host, queried as a world would query it. The checks are written in metres with y up,
 /// and go through `place`, `heading` and `metres` to reach the host's conventions.
 template <class Fixture, class Report>
@@ -86,20 +98,12 @@ class trial {
   using vector = vec<dim, real>;
   using body = conformance_body<dim, real>;
   using backend_type = std::remove_reference_t<decltype(std::declval<Fixture&>().backend())>;
-  static_assert(has_read<backend_type, dim, real>, "the backend's read is missing or mistyped");
-  static_assert(has_cast<backend_type, dim, real>, "the backend's cast is missing or mistyped");
-  static_assert(has_apply<backend_type, dim, real>, "the backend's apply is missing or mistyped");
+  static_assert(explain_backend<backend_type, dim, real>());
 
   static constexpr real step_time = real(1) / 60;
   static constexpr bool has_radius = !casts_rays_only<backend_type>;
-
-  /// A surface that a cast or a probe should find.
-  struct touch {
-    vector point;
-    vector normal;
-    host_id body;
-    bool fixed = true;
-  };
+  static constexpr bool answers_contacts = has_contacts<backend_type, dim, real>;
+  static constexpr bool answers_supports = has_supports<backend_type, dim, real>;
 
   template <class... Arguments>
   trial(const conformance_options<dim, real>& with, Report& report, const Arguments&... arguments)
@@ -126,6 +130,9 @@ class trial {
     else
       return vec_cast<real>(vec<3, double>{x, y, z});
   }
+  static rotation<dim, real> turn(double x, double y, double z) {
+    return rotation<dim, real>::by(about(x, y, z));
+  }
   body box(double half_x, double half_y, const vector& position) const {
     return {.half_extents = size(half_x, half_y, half_x),
             .position = position,
@@ -133,6 +140,9 @@ class trial {
   }
   /// Its top is at height 0.
   body ground() const { return box(10, 0.5, place(0, -0.5)); }
+  probe<dim, real> probe_at(const vector& centre) const {
+    return {centre, metres(0.1), metres(0.05)};
+  }
   /// Two metres down from `origin`.
   cast_query<dim, real> drop(const vector& origin, double radius) const {
     return {origin, heading(0, -1), metres(2), has_radius ? metres(radius) : 0};
@@ -157,7 +167,7 @@ class trial {
     return state.value_or(host_body<dim, real>{});
   }
 
-  /// The answers last until the next call.
+  /// The answers last until the next call. A backend without `contacts` gives none.
   std::span<const contact<dim, real>> contacts(std::span<const probe<dim, real>> probes,
                                                const filter& bits = {}) {
     contact_query<dim, real> query{.probes = probes, .filter = bits, .step = step_time};
@@ -165,8 +175,16 @@ class trial {
       query.bounds = merged(query.bounds, bounds_around(each.centre, each.radius + each.margin));
     query.wide_bounds = inflated(query.bounds, metres(1));
     found_.clear();
-    backend().contacts(query, found_);
+    if constexpr (answers_contacts) backend().contacts(query, found_);
     return found_.answers();
+  }
+  auto contacts_at(const vector& centre, const filter& bits = {}) {
+    return contacts(std::array{probe_at(centre)}, bits);
+  }
+  sink<support<dim, real>> supports(host_id id) {
+    sink<support<dim, real>> found;
+    backend().supports(id, found);
+    return found;
   }
 
   /// Each problem is reported once in a situation, however many samples show it.
@@ -179,24 +197,33 @@ class trial {
     report_(fault);
     return false;
   }
-  template <class Value>
-  bool expect_close(const Value& found, const Value& wanted, real tolerance, const char* problem) {
+  void expect_close(const auto& found, const auto& wanted, auto tolerance, const char* problem) {
     const real error = magnitude(found - wanted);
-    return expect(is_sane(error) && error <= tolerance, problem, error);
+    expect(is_sane(error) && error <= static_cast<real>(tolerance), problem, error);
   }
   template <class Value>
   void expect_at(const Value& found, const Value& wanted, const char* problem) {
     expect_close(found, wanted, options.tolerance * options.metre, problem);
   }
-  template <class Answer>
-  void expect_touch(const Answer& found, const touch& wanted) {
+  void expect_immovable(const host_body<dim, real>& state) {
+    expect(state.inverse_mass == 0 && largest_moment(state.inverse_inertia) == 0,
+           "its inverse mass and inertia must be 0");
+  }
+  void expect_touch(const auto& found, const target<vector>& wanted) {
     expect_at(found.point, wanted.point, "the point is not the nearest one on the surface");
-    expect_close(found.normal, wanted.normal, number<real>(0.02),
+    expect_close(found.normal, wanted.normal, 0.02,
                  "the normal is wrong: it must have unit length and point out of the surface");
     expect(found.body == wanted.body || (wanted.fixed && found.body == no_host),
            "the body is not the one that owns the surface");
   }
-  void expect_hit(const cast_query<dim, real>& query, real distance, const touch& wanted) {
+  /// A single probe finds this surface and no other.
+  void expect_contact(const vector& centre, const target<vector>& wanted) {
+    const auto found = contacts_at(centre);
+    expect(!answers_contacts || !found.empty(), "contacts leaves out a surface that is in range");
+    expect(found.size() <= 1, "contacts reports one convex shape more than once");
+    for (const auto& each : found) expect_touch(each, wanted);
+  }
+  void expect_hit(const cast_query<dim, real>& query, real distance, const target<vector>& wanted) {
     const std::optional<cast_hit<dim, real>> hit = backend().cast(query);
     if (!expect(hit.has_value(), "cast misses a surface that it should hit") || !hit) return;
     expect_at(hit->distance, distance, "the distance is not how far the centre got");

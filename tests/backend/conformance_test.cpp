@@ -58,7 +58,7 @@ enum class flaw {
   flipped_supports,
   reads_the_disabled,
   fixed_keeps_velocity,
-  pinned_as_kinematic,
+  locked_as_kinematic,
   rejected_supports,
   rounds_casts,
 };
@@ -96,6 +96,7 @@ class toy_engine {
     made.spin = 0;
     if (flaw_ != flaw::fixed_keeps_velocity) made.velocity = {};
   }
+  void lock_position(host_id id) { bodies_.at(id).locked = true; }
   void reject_contacts(host_id a, host_id b) {
     if (flaw_ != flaw::rejected_supports) bodies_.at(a).rejected = b;
   }
@@ -104,7 +105,7 @@ class toy_engine {
     for (auto& [id, each] : bodies_) {
       conformance_body<2, float>& made = each.made;
       if (made.motion != conformance_motion::dynamic || each.asleep() || rests(made)) continue;
-      if (!made.pinned) made.velocity += (gravity_ + each.force / made.mass) * seconds;
+      if (!each.locked) made.velocity += (gravity_ + each.force / made.mass) * seconds;
       made.spin += each.torque / made.moments() * seconds;
       made.position += made.velocity * seconds;
       each.idle = length(made.velocity) < 0.01F ? each.idle + seconds : 0;
@@ -125,10 +126,10 @@ class toy_engine {
     const float excess =
         flaw_ == flaw::inertia_about_the_origin ? made.mass * dot(offset, offset) : 0;
     if (flaw_ != flaw::reads_the_origin) state.position += offset;
-    if (flaw_ != flaw::forgets_gravity && !made.pinned) state.acceleration = gravity_;
+    if (flaw_ != flaw::forgets_gravity && !bodies_.at(id).locked) state.acceleration = gravity_;
     state.inverse_mass = 1 / made.mass;
-    if (made.pinned)
-      state.inverse_mass = flaw_ == flaw::pinned_as_kinematic ? 0 : 1 / limits::heaviest;
+    if (bodies_.at(id).locked)
+      state.inverse_mass = flaw_ == flaw::locked_as_kinematic ? 0 : 1 / limits::heaviest;
     state.inverse_inertia = 1 / (made.moments() + excess);
     return state;
   }
@@ -185,6 +186,7 @@ class toy_engine {
     float torque = 0;
     float idle = 0;
     host_id rejected = no_host;
+    bool locked = false;
     bool asleep() const { return made.may_sleep && idle > 0.5F; }
   };
 
@@ -238,7 +240,7 @@ TEST_CASE("conformance asks no more of a backend than it has") {
 }
 
 TEST_CASE("conformance says what is wrong with a broken backend") {
-  const conformance_options<2, float> all{.pinned_bodies = true, .far_distance = 200};
+  const conformance_options<2, float> all{.far_distance = 200};
   CHECK(faults_of<toy_engine>(all, flaw::none) == "");
   const std::map<flaw, std::string> expected{
       {flaw::inward_normals, "a ray at flat ground: the normal is wrong"},
@@ -265,7 +267,7 @@ TEST_CASE("conformance says what is wrong with a broken backend") {
       {flaw::flipped_supports, "the normal must point into the body asked about"},
       {flaw::reads_the_disabled, "a disabled body: read must give nothing"},
       {flaw::fixed_keeps_velocity, "or it acts as a conveyor"},
-      {flaw::pinned_as_kinematic, "may only turn: its inverse mass must be tiny"},
+      {flaw::locked_as_kinematic, "may only turn: its inverse mass must be tiny"},
       {flaw::rejected_supports, "the game rejects: there must be none"},
       {flaw::rounds_casts, "far from the origin"}};
   for (const auto& [chosen, words] : expected) {

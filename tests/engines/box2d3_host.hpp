@@ -5,11 +5,6 @@
 
 #include "engines/host.hpp"
 
-template <class BodyDef>
-concept has_motion_locks = requires(BodyDef body) {
-  body.motionLocks;
-};
-
 class box2d3_host {
  public:
   static constexpr int dimension = 2;
@@ -20,9 +15,7 @@ class box2d3_host {
   static constexpr bool friction_must_be_finite = true;
   static constexpr int usual_substeps = 4;
   static constexpr jounce::conformance_options<2, real> abilities{
-      .belts = true,
-      .pinned_bodies = has_motion_locks<b2BodyDef>,
-      .far_distance = sizeof(real) == 8 ? 1e7 : 500};
+      .belts = true, .far_distance = sizeof(real) == 8 ? 1e7 : 500};
 
   explicit box2d3_host(int substeps = 4) : substeps_(substeps) { set_gravity({0, real(-9.81F)}); }
   box2d3_host(const box2d3_host&) = delete;
@@ -57,7 +50,6 @@ class box2d3_host {
     definition.position = made.position;
     definition.rotation = {to(made.rotation.cos), to(made.rotation.sin)};
     definition.enableSleep = made.may_sleep;
-    if (made.pinned) pin(definition);
     const b2BodyId body = b2CreateBody(world_, &definition);
 
     b2ShapeDef shape = b2DefaultShapeDef();
@@ -85,6 +77,11 @@ class box2d3_host {
   static void destroy(jounce::host_id id) { b2DestroyBody(b2LoadBodyId(id)); }
   static void disable(jounce::host_id id) { b2Body_Disable(b2LoadBodyId(id)); }
   static void make_fixed(jounce::host_id id) { b2Body_SetType(b2LoadBodyId(id), b2_staticBody); }
+  /// 3.1 has no motion locks.
+  template <class BodyId = b2BodyId>
+  static auto lock_position(jounce::host_id id) -> decltype(void(b2Body_GetMotionLocks(BodyId{}))) {
+    b2Body_SetMotionLocks(BodyId{b2LoadBodyId(id)}, {true, true, false});
+  }
   /// For a body `a` of one shape, which touches nothing but `b`.
   void reject_contacts(jounce::host_id a, jounce::host_id /*b*/) const {
     b2ShapeId shape{};
@@ -102,10 +99,6 @@ class box2d3_host {
 
  private:
   // These are templates, because 3.1 and 3.2 differ.
-  template <class BodyDef>
-  static void pin(BodyDef& body) {
-    if constexpr (has_motion_locks<BodyDef>) body.motionLocks = {true, true, false};
-  }
   template <class WorldId>
   static void reject_in_pre_solve(WorldId world) {
     const auto refuse = [](b2ShapeId, b2ShapeId, b2Manifold*, void*) { return false; };

@@ -20,7 +20,7 @@ class bullet_host {
   static constexpr bool substeps_spoil_friction = true;  // See bullet_backend::apply.
   static constexpr int usual_substeps = 1;
   static constexpr jounce::conformance_options<3, real> abilities{
-      .groups = false, .pinned_bodies = true, .far_distance = sizeof(real) == 8 ? 1e7 : 500};
+      .groups = false, .far_distance = sizeof(real) == 8 ? 1e7 : 500};
 
   explicit bullet_host(int substeps = 1) : substeps_(substeps) {
     set_gravity({0, real(-9.81F)});
@@ -73,7 +73,6 @@ class bullet_host {
     if (made.sensor)
       body.setCollisionFlags(body.getCollisionFlags() | btCollisionObject::CF_NO_CONTACT_RESPONSE);
     if (kinematic || (dynamic && !made.may_sleep)) body.setActivationState(DISABLE_DEACTIVATION);
-    if (made.pinned) body.setLinearFactor({0, 0, 0});
     body.setUserIndex(static_cast<int>(made.surface.tag));
     world_.addRigidBody(&body, static_cast<int>(made.filter.category),
                         static_cast<int>(made.filter.mask));
@@ -96,6 +95,7 @@ class bullet_host {
   }
   void disable(jounce::host_id id) { body_of(id).forceActivationState(DISABLE_SIMULATION); }
   void make_fixed(jounce::host_id id) { body_of(id).setMassProps(0, {0, 0, 0}); }
+  void lock_position(jounce::host_id id) { body_of(id).setLinearFactor({0, 0, 0}); }
   void reject_contacts(jounce::host_id a, jounce::host_id b) {
     dispatcher_.rejected = {&body_of(a), &body_of(b)};
   }

@@ -13,10 +13,9 @@ TEST_CASE("jelly trades angular momentum with a host body that may only turn") {
   CAPTURE(mass);
   rig r({.gravity = 0});
   const soft_body_id jelly = r.add_block({.softness = 10}, at(2, 0.3));
-  const host_id plank = r.add({.half_extents = at(4, 0.1, 1),
-                               .motion = conformance_motion::dynamic,
-                               .mass = mass,
-                               .pinned = true});
+  const host_id plank =
+      r.add({.half_extents = at(4, 0.1, 1), .motion = conformance_motion::dynamic, .mass = mass});
+  r.host.lock_position(plank);
   must(r.world[jelly].set_velocity(at(0, -2)));
   const double energy = r.world[jelly].kinetic_energy();
   const auto jelly_momentum = [&] {  // About the pivot.

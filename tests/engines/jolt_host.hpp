@@ -26,10 +26,7 @@ class jolt_host {
   using backend_type = jounce::jolt_backend;
   static constexpr int usual_substeps = 1;
   static constexpr jounce::conformance_options<3, real> abilities{
-      .masks = false,
-      .groups = false,
-      .pinned_bodies = true,
-      .far_distance = sizeof(real) == 8 ? 1e7 : 500};
+      .masks = false, .groups = false, .far_distance = sizeof(real) == 8 ? 1e7 : 500};
   /// Collides with nothing.
   static constexpr JPH::ObjectLayer ghost_layer = 9;
 
@@ -76,10 +73,6 @@ class jolt_host {
     settings.mLinearVelocity = to(made.velocity);
     settings.mAngularVelocity = to(made.spin);
     settings.mAllowSleeping = made.may_sleep;
-    if (made.pinned) {
-      settings.mAllowedDOFs = JPH::EAllowedDOFs::RotationX | JPH::EAllowedDOFs::RotationY |
-                              JPH::EAllowedDOFs::RotationZ;
-    }
     settings.mIsSensor = made.sensor;
     settings.mFriction = to(made.surface.friction);
     settings.mRestitution = to(made.surface.restitution);
@@ -101,6 +94,14 @@ class jolt_host {
   void disable(jounce::host_id id) { bodies().RemoveBody(body_id(id)); }
   void make_fixed(jounce::host_id id) {
     bodies().SetMotionType(body_id(id), JPH::EMotionType::Static, JPH::EActivation::DontActivate);
+  }
+  void lock_position(jounce::host_id id) {
+    using dofs = JPH::EAllowedDOFs;
+    const JPH::BodyLockWrite lock(system_.GetBodyLockInterface(), body_id(id));
+    JPH::Body& body = lock.GetBody();
+    body.GetMotionProperties()->SetMassProperties(
+        dofs::RotationX | dofs::RotationY | dofs::RotationZ,
+        body.GetBodyCreationSettings().GetMassProperties());
   }
   void reject_contacts(jounce::host_id a, jounce::host_id b) {
     rejecter_.one = body_id(a);

@@ -16,6 +16,7 @@
 ///       // Optional, where the engine can do so to a dynamic body.
 ///       void disable(jounce::host_id body);
 ///       void make_fixed(jounce::host_id body);
+///       void lock_position(jounce::host_id body);   // So that it may only turn.
 ///       void reject_contacts(jounce::host_id a, jounce::host_id b);   // By the game's callback.
 ///     };
 ///
@@ -62,9 +63,10 @@ int check_backend(
                   host.set_gravity(typename harness::vector{});
                 }) {
     if (!options.dynamic) return faults;
-    run({dynamic_body, pushed_body, pinned_body, sleeping_body});
+    run({dynamic_body, pushed_body, sleeping_body});
     if constexpr (requires(Fixture & host) { host.disable(no_host); }) run({disabled_body});
     if constexpr (requires(Fixture & host) { host.make_fixed(no_host); }) run({body_made_fixed});
+    if constexpr (requires(Fixture & host) { host.lock_position(no_host); }) run({locked_body});
     if constexpr (harness::answers_supports) {
       run({supported_body});
       if constexpr (requires(Fixture & host) { host.reject_contacts(no_host, no_host); })

@@ -149,13 +149,12 @@ void pushed_body(T& t) {
                  "the force must act for one step only");
 }
 
-void pinned_body(auto& t) {
-  if (!t.options.pinned_bodies) return;
+void locked_body(auto& t) {
   t.situation = "a body that may only turn";
   t.host().set_gravity(t.place(0, -10));
-  auto made = lopsided_crate(t);
-  made.pinned = true;
+  const auto made = lopsided_crate(t);
   const host_id id = t.add(made);
+  t.host().lock_position(id);
   const auto state = t.read(id);
   t.expect(state.inverse_mass > 0 && state.inverse_mass * made.mass * 1000000 < 1,
            "its inverse mass must be tiny but above 0, such as 1 / limits::heaviest");

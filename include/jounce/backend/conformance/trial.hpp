@@ -31,7 +31,6 @@ struct conformance_body {
   bool sensor = false;
   jounce::filter filter{};
   jounce::surface<Dim, Real> surface{};
-  bool pinned = false;  ///< A dynamic body that may only turn, about its centre of mass.
 
   /// `inertia`, or that of the solid shape if it is zero.
   [[nodiscard]] constexpr angular<Dim, Real> moments() const {
@@ -64,7 +63,6 @@ struct conformance_options {
   bool materials = true;  ///< Friction, restitution and tag.
   bool belts = false;     ///< surface::velocity, along x on top of a box.
   bool fresh_ids = true;  ///< A new body never has the id of one just destroyed.
-  bool pinned_bodies = false;
   Real far_distance = 0;  ///< Metres. Above 0, queries are also tried this far out.
 };
 

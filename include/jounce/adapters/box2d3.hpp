@@ -215,9 +215,6 @@ class basic_box2d3_backend {
 };
 
 /// The backend for a world of floats.
-class box2d3_backend : public basic_box2d3_backend<float> {
- public:
-  using basic_box2d3_backend::basic_box2d3_backend;
-};
+using box2d3_backend = basic_box2d3_backend<float>;
 
 }  // namespace jounce::inline JOUNCE_ISA

@@ -11,6 +11,7 @@ namespace jounce::inline JOUNCE_ISA::limits {
 inline constexpr std::uint32_t cells = 1U << 20U;      ///< In one lattice.
 inline constexpr std::uint32_t joints = 1U << 24U;     ///< In one lattice.
 inline constexpr std::uint32_t triangles = 1U << 24U;  ///< In one mesh, heightfield or polyline.
+inline constexpr std::uint32_t axles = 8;              ///< On one vehicle.
 inline constexpr int reach = 3;                        ///< Hops between joined cells.
 inline constexpr int substeps = 1024;                  ///< For min_substeps.
 inline constexpr float step = 1;                       ///< Seconds.

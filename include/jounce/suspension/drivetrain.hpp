@@ -5,7 +5,6 @@
 
 #include <array>
 #include <cstddef>
-#include <optional>
 
 #include <jounce/core/result.hpp>
 #include <jounce/math/scalar.hpp>
@@ -48,14 +47,6 @@ struct drivetrain_state {
   Real demand = 0;    ///< The throttle that it shifts for: a recent peak, which fades.
 };
 
-/// What an automatic gearbox decides by.
-template <class Real>
-struct road_load {
-  Real spin = 0;   ///< Radians a second at which the driven wheels would roll.
-  Real climb = 0;  ///< N m that they need to hold their speed up the slope.
-  bool airborne = false;
-};
-
 /// What the driven wheels get between them: up to `torque`, towards a mean of `spin`.
 template <class Real>
 struct shaft_drive {
@@ -83,6 +74,14 @@ namespace detail {
 
 template <class Real>
 inline constexpr Real rpm_per_spin = 30 / pi<Real>;
+
+/// What an automatic gearbox decides by.
+template <class Real>
+struct road_load {
+  Real spin = 0;   ///< Radians a second at which the driven wheels would roll.
+  Real climb = 0;  ///< N m that they need to hold their speed up the slope.
+  bool airborne = false;
+};
 
 /// An automatic takes a negative throttle as a wish to reverse.
 template <class Real>
@@ -142,13 +141,10 @@ constexpr status validate(const drivetrain<Real>& d) {
   });
 }
 
-}  // namespace detail
-
 /// Advances the gearbox by `seconds`. Only a manual one heeds `gear`.
 template <class Real>
 constexpr void run_gearbox(const drivetrain<Real>& d, drivetrain_state<Real>& state, Real throttle,
                            int gear, const road_load<Real>& road, Real seconds) {
-  using namespace detail;
   state.shifting = maximum(state.shifting - seconds, Real(0));
   state.holding = maximum(state.holding - seconds, Real(0));
   const Real pedal = pedal_of(d, throttle);
@@ -160,14 +156,11 @@ constexpr void run_gearbox(const drivetrain<Real>& d, drivetrain_state<Real>& st
   state.gear = gear;
 }
 
-/// The gearbox, and an engine taken to have no inertia. `spin` is the driven wheels' mean. With no
-/// `road` they are taken to roll on the level.
+/// After run_gearbox, for an engine with no inertia. `spin` is the driven wheels' mean.
 template <class Real>
-constexpr shaft_drive<Real> run_drivetrain(const drivetrain<Real>& d, drivetrain_state<Real>& state,
-                                           Real throttle, int gear, Real spin, Real seconds,
-                                           const std::optional<road_load<Real>>& road = {}) {
-  using namespace detail;
-  run_gearbox(d, state, throttle, gear, road.value_or(road_load<Real>{spin}), seconds);
+constexpr shaft_drive<Real> run_light_engine(const drivetrain<Real>& d,
+                                             drivetrain_state<Real>& state, Real throttle,
+                                             Real spin) {
   const Real pedal = pedal_of(d, throttle);
   const Real ratio = gear_ratio(d, state.gear);
   const Real geared = ratio * spin * rpm_per_spin<Real>;
@@ -199,7 +192,6 @@ struct engine_terms {
 template <class Real>
 engine_terms<Real> engine_terms_of(const drivetrain<Real>& d, const drivetrain_state<Real>& state,
                                    Real throttle, Real clutch, Real spin) {
-  using namespace detail;
   const Real pedal = pedal_of(d, throttle);
   const Real idle = d.idle_rpm / rpm_per_spin<Real>;
   const Real top = d.top_rpm / rpm_per_spin<Real>;
@@ -232,7 +224,6 @@ engine_terms<Real> engine_terms_of(const drivetrain<Real>& d, const drivetrain_s
 template <class Real>
 JOUNCE_INLINE Real run_clutch(const engine_terms<Real>& e, Real& spin, const Real& shaft_spin,
                               const Real& response, const Real& seconds) {
-  using namespace detail;
   const Real asked = e.torque * seconds;
   const Real least = e.least_torque * seconds;
   const auto governed = [&](const Real& from, const Real& mobility) {
@@ -249,6 +240,17 @@ JOUNCE_INLINE Real run_clutch(const engine_terms<Real>& e, Real& spin, const Rea
   const Real mobility = inverse_or_zero(e.inertia);
   spin = governed(spin - impulse * mobility, mobility);
   return impulse;
+}
+
+}  // namespace detail
+
+/// Advances the gearbox by `seconds`, as on a level road, and an engine taken to have no inertia.
+/// Only a manual gearbox heeds `gear`. `spin` is the driven wheels' mean.
+template <class Real>
+constexpr shaft_drive<Real> run_drivetrain(const drivetrain<Real>& d, drivetrain_state<Real>& state,
+                                           Real throttle, int gear, Real spin, Real seconds) {
+  detail::run_gearbox(d, state, throttle, gear, {spin}, seconds);
+  return detail::run_light_engine(d, state, throttle, spin);
 }
 
 }  // namespace jounce::inline JOUNCE_ISA

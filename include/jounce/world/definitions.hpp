@@ -57,7 +57,7 @@ struct fluid {
 
 /// The spring that draws each cell of a soft body to its target.
 template <class Real>
-struct target_shape {
+struct target_spring {
   Real frequency = 15;  ///< Hz. 0: off.
   Real damping_ratio = detail::number<Real>(0.3);
 };
@@ -210,7 +210,7 @@ constexpr status validate(const fluid<Dim, Real>& f) {
 }
 
 template <class Real>
-constexpr status validate(const target_shape<Real>& t) {
+constexpr status validate(const target_spring<Real>& t) {
   return require(
       {{is_non_negative(t.frequency), "frequency must be finite and not negative"},
        {is_non_negative(t.damping_ratio), "damping_ratio must be finite and not negative"}});

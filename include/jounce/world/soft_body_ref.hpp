@@ -157,12 +157,12 @@ class soft_body_ref : public soft_body_view<Dim, Real> {
   }
 
   /// Draws it towards the shape that it was made in, wherever it is and however it is turned.
-  status set_target_shape(const target_shape<Real>& spring = {}) {
+  status set_target_shape(const target_spring<Real>& spring = {}) {
     return set_target_shape(spring, [](cell_target<Dim, Real>&) {});
   }
   /// Towards another shape: `place(cell_target&)` may move each cell's target, or weaken it.
   template <class Place>
-  status set_target_shape(const target_shape<Real>& spring, Place place) {
+  status set_target_shape(const target_spring<Real>& spring, Place place) {
     return change(detail::validate(spring), [&](instance& soft, index piece) {
       const status placed =
           detail::set_targets(soft, piece, bodies().soft_bodies.scratch.targets, place);

@@ -11,8 +11,6 @@ namespace jounce::inline JOUNCE_ISA {
 
 using vehicle_id = handle<struct vehicle_tag>;
 
-inline constexpr std::uint32_t axle_limit = 8;  ///< Differentials on one vehicle, but the centre.
-
 /// What is cast along the strut.
 enum class wheel_shape : std::uint8_t {
   ray,       ///< The cheapest. It drops into slots, and climbs a kerb late.
@@ -77,7 +75,7 @@ struct vehicle_settings {
   /// On a soft chassis that can break, a wheel's mount lets go once it has lost more than this
   /// share of its joints.
   Real tear_off = Real(0.25);
-  std::array<std::optional<axle_def<Real>>, axle_limit> axles{};  ///< By wheel_def::axle.
+  std::array<std::optional<axle_def<Real>>, limits::axles> axles{};  ///< By wheel_def::axle.
 };
 
 /// Set one of the two chassis.
@@ -162,7 +160,7 @@ constexpr status validate(const wheel_def<Dim, Real>& d, std::size_t at, std::si
            "partner must be another wheel of the vehicle"},
           {is_non_negative(d.anti_roll), "anti_roll must be finite and not negative"},
           {is_within(d.force_height, limits::distance), "force_height must be finite"},
-          {d.axle < axle_limit, "axle must be under axle_limit, 8"},
+          {d.axle < limits::axles, "axle must be under limits::axles"},
       }),
   });
 }

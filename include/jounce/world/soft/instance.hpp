@@ -364,7 +364,7 @@ struct soft_body_entry {
 template <int Dim, class Real>
 struct piece_settings : soft_body_entry {
   std::uint64_t user = 0;
-  target_shape<Real> target{.frequency = 0};
+  target_spring<Real> target{.frequency = 0};
   std::optional<rotation<Dim, Real>> rotation_lock{};
 };
 

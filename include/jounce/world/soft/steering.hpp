@@ -15,7 +15,7 @@ namespace jounce::inline JOUNCE_ISA::detail {
 /// So it changes neither momentum. It is explicit, and so w h is held to 1.
 template <int Dim, class Real>
 void follow_target(lattice_instance<Dim, Real>& soft, body_store<Dim, Real>& bodies, index piece,
-                   const target_shape<Real>& spring, Real h) {
+                   const target_spring<Real>& spring, Real h) {
   // Calls visit(cell, target, weight, position).
   const auto each = [&](auto visit) {
     soft.each_cell(piece, [&](index at) {

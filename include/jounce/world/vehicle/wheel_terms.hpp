@@ -34,14 +34,13 @@ void run_engine(vehicle<Dim, Real>& v, Real spin, Real rolling, Real step) {
   const drivetrain<Real>& d = *v.settings.drivetrain;
   const vehicle_controls<Dim, Real>& held = v.controls;
   if (v.settings.traction_control && !v.has_flywheel()) spin = rolling;
-  const road_load<Real> road = road_load_of(v, spin, rolling);
+  run_gearbox(d, v.engine, held.throttle, held.gear, road_load_of(v, spin, rolling), step);
   if (v.has_flywheel()) {
-    run_gearbox(d, v.engine, held.throttle, held.gear, road, step);
     v.crank = engine_terms_of(d, v.engine, held.throttle, held.clutch, rolling);
     v.drive.torque = minimum(absolute(v.crank.torque), v.crank.clutch_torque) *
                      absolute(gear_ratio(d, v.engine.gear));
   } else {
-    v.drive = run_drivetrain<Real>(d, v.engine, held.throttle, held.gear, spin, step, road);
+    v.drive = run_light_engine(d, v.engine, held.throttle, spin);
     v.drive.torque *= 1 - held.clutch;
   }
 }

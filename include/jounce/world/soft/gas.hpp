@@ -1,15 +1,24 @@
 /// \file
-/// Gas in the holes of a lattice instance. gas_shells.hpp finds them in 3D.
+/// Gas in the holes of a lattice instance. A hole is a closed shell of walls that faces inwards,
+/// and it holds gas if any of it is wet. A crack that reaches the outside joins its shell to the
+/// outer one: the gas is gone. Derivation: docs/math/volume.md.
 ///
-/// In 2D the joints between neighbours form a plane graph. Each side of a joint lies on one face of
-/// it. A face that runs anticlockwise is enclosed, and holds gas if a side of it is wet. A crack
-/// that reaches the outside makes its face part of the outer one, which runs clockwise: the gas is
-/// gone. Derivation: docs/math/volume.md.
+/// In 2D the joints between neighbours form a plane graph, and a shell is the sides round one face
+/// of it. In 3D the walls are the faces that belong to just one whole tetrahedron.
 #pragma once
 
-#include <jounce/world/soft/gas_shells.hpp>
+#include <jounce/world/soft/instance.hpp>
 
 namespace jounce::inline JOUNCE_ISA::detail {
+
+inline constexpr error no_closed_hole{
+    error_code::bad_value, "pressure needs a closed hole, with walls 3 to 4 spacings thick"};
+
+/// The i-th cell of a hole's walls, counting round and round.
+template <class Real>
+index corner_of(const gas_cavities<Real>& gas, const cavity<Real>& hole, index i) {
+  return gas.walls[hole.first + i % hole.count];
+}
 
 /// The left side of the way from a cell to its n-th neighbour.
 struct joint_side {
@@ -39,50 +48,96 @@ joint_side next_side(const lattice_instance<2, Real>& soft, joint_side side) {
   return next;
 }
 
-/// Calls `visit(side)` all round a face.
-template <class Real, class Visit>
-void each_side(const lattice_instance<2, Real>& soft, const joint_side start, Visit visit) {
-  joint_side side = start;
-  do {
-    visit(side);
-    side = next_side(soft, side);
-  } while (side.cell != start.cell || side.way != start.way);
+/// Adds to the walls the open faces at a cell that no other corner has added, wound to face the
+/// tetrahedron.
+template <class Real>
+void add_open_faces(lattice_instance<3, Real>& soft, index cell) {
+  if (soft.cells[cell].traced != 0) return;
+  constexpr index faces[4][3] = {{0, 1, 2}, {0, 3, 1}, {0, 2, 3}, {1, 3, 2}};
+  for (const index i : soft.simplices[cell]) {
+    for (index f = 0; f < 4 && soft.crush.elements[i].rest_volume > 0; ++f) {
+      const simplex<3>& slots = soft.crush.elements[i].slots;
+      const std::array face{slots[faces[f][0]], slots[faces[f][1]], slots[faces[f][2]]};
+      bool is_open = std::count(face.begin(), face.end(), soft.slot(cell)) > 0;
+      for (const index slot : face) is_open = is_open && soft.cells[soft.cell_at(slot)].traced == 0;
+      for (const index j : soft.simplices[cell]) {
+        if (!is_open || j == i || soft.crush.elements[j].rest_volume <= 0) continue;
+        int shared = 0;
+        for (const index slot : soft.crush.elements[j].slots)
+          shared += slot == face[0] || slot == face[1] || slot == face[2] ? 1 : 0;
+        is_open = shared < 3;
+      }
+      for (index k = 0; is_open && k < 3; ++k) soft.gas.walls.push_reserved(soft.cell_at(face[k]));
+    }
+  }
+  soft.cells[cell].traced = 1;
 }
 
-/// Lists the faces that hold gas. With `fill`, those are all holes bigger than the gap between
-/// neighbours; without, all enclosed faces that have a wet side. Needs the room that
-/// `reserve_cavities` makes.
-template <class Real>
-void trace_cavities(lattice_instance<2, Real>& soft, bool fill) {
-  soft.gas.cavities.clear();
-  soft.gas.walls.clear();
-  for (instance_cell<2, Real>& cell : soft.cells) cell.traced = 0;
-  for (index cell = 0; cell < soft.cells.size(); ++cell) {
-    for (index way = 0; way < soft.cells[cell].neighbours; ++way) {
-      const bool wanted = fill ? soft.cells[cell].on_edge : (soft.cells[cell].wet >> way & 1U) != 0;
-      if (!wanted || (soft.cells[cell].traced >> way & 1U) != 0 ||
-          soft.neighbours(cell)[way].cell == no_index)
-        continue;
-      const index first = soft.gas.walls.size();
-      Real area = 0;
-      each_side(soft, {cell, way}, [&](joint_side side) {
-        const vec<2, Real>& to = soft.cells[soft.neighbours(side.cell)[side.way].cell].rest;
-        area +=
-            cross(soft.cells[side.cell].rest - soft.cells[cell].rest, to - soft.cells[cell].rest) /
-            2;
-        soft.cells[side.cell].traced |= static_cast<std::uint8_t>(1U << side.way);
-        soft.gas.walls.push_reserved(side.cell);
-      });
-      const bool holds_gas = area > Real(1.5) * squared(soft.made.spacing);
-      each_side(soft, {cell, way}, [&](joint_side side) {
-        const unsigned bit = 1U << side.way;
-        soft.cells[side.cell].wet = static_cast<std::uint8_t>(
-            holds_gas ? soft.cells[side.cell].wet | bit : soft.cells[side.cell].wet & ~bit);
-      });
+/// Adds to the walls the whole shell that `start` is on.
+template <int Dim, class Real>
+void add_shell(lattice_instance<Dim, Real>& soft, const joint_side start) {
+  buffer<index>& walls = soft.gas.walls;
+  if constexpr (Dim == 2) {
+    joint_side side = start;
+    do {
+      soft.cells[side.cell].traced |= static_cast<std::uint8_t>(1U << side.way);
+      walls.push_reserved(side.cell);
+      side = next_side(soft, side);
+    } while (side.cell != start.cell || side.way != start.way);
+  } else {
+    index i = walls.size();
+    for (add_open_faces(soft, start.cell); i < walls.size(); ++i) add_open_faces(soft, walls[i]);
+  }
+}
+
+/// Marks the wall from one cell to the next. In 3D a cell is wet or dry as a whole.
+template <int Dim, class Real>
+void set_wet(lattice_instance<Dim, Real>& soft, index from, index to, bool is_wet) {
+  std::uint8_t& wet = soft.cells[from].wet;
+  for (index way = 0; way < (Dim == 2 ? soft.cells[from].neighbours : 1U); ++way) {
+    if (Dim == 3 || soft.neighbours(from)[way].cell == to)
+      wet = static_cast<std::uint8_t>(is_wet ? wet | 1U << way : wet & ~(1U << way));
+  }
+}
+
+/// Of a hole whose cells are at `position(cell)`. Below 0 for an outer shell.
+template <int Dim, class Real, class Position>
+Real enclosed_volume(const gas_cavities<Real>& gas, const cavity<Real>& hole, Position position) {
+  Real volume = 0;
+  for (index i = 0; i < hole.count; i += Dim == 2 ? 1 : 3) {
+    corners<Dim, Real> cone{position(corner_of(gas, hole, 0))};
+    for (index k = 0; k < Dim; ++k) cone[k + 1] = position(corner_of(gas, hole, i + k));
+    volume += signed_volume<Dim, Real>(cone);
+  }
+  return volume;
+}
+
+/// Lists the shells that hold gas. With `fill`, those are all holes bigger than the gap between
+/// neighbours; without, only those that were wet. Needs the room that `reserve_cavities` makes.
+template <int Dim, class Real>
+void trace_cavities(lattice_instance<Dim, Real>& soft, bool fill) {
+  gas_cavities<Real>& gas = soft.gas;
+  const Real gap = squared(soft.made.spacing) * (Dim == 2 ? 1 : soft.made.spacing);
+  gas.cavities.clear();
+  gas.walls.clear();
+  for (instance_cell<Dim, Real>& cell : soft.cells) cell.traced = 0;
+  for (index at = 0; at < soft.cells.size(); ++at) {
+    const instance_cell<Dim, Real>& cell = soft.cells[at];
+    for (index way = 0; way < (Dim == 2 ? cell.neighbours : 1U); ++way) {
+      const bool wanted = fill ? Dim == 3 || cell.on_edge : (cell.wet >> way & 1U) != 0;
+      if (!wanted || (cell.traced >> way & 1U) != 0) continue;
+      if (Dim == 2 && soft.neighbours(at)[way].cell == no_index) continue;
+      cavity<Real> hole{gas.walls.size()};
+      add_shell(soft, {at, way});
+      hole.count = gas.walls.size() - hole.first;
+      hole.rest_area = enclosed_volume<Dim>(gas, hole, [&](index i) { return soft.cells[i].rest; });
+      const bool holds_gas = hole.rest_area > Real(1.5) * gap;
+      for (index i = 0; i < hole.count; ++i)
+        set_wet(soft, corner_of(gas, hole, i), corner_of(gas, hole, i + 1), holds_gas);
       if (holds_gas)
-        soft.gas.cavities.push_reserved({first, soft.gas.walls.size() - first, area});
+        gas.cavities.push_reserved(hole);
       else
-        soft.gas.walls.truncate(first);
+        gas.walls.truncate(hole.first);
     }
   }
 }
@@ -110,12 +165,8 @@ void mirror_cavities(lattice_instance<Dim, Real>& soft, index piece) {
   if constexpr (Dim == 2) {
     soft.each_cell(piece, [&](index cell) { soft.cells[cell].wet = 0; });
     for (const cavity<Real>& hole : soft.gas.cavities) {
-      const index from = soft.gas.walls[hole.first + 1 % hole.count];
-      for (index way = 0; way < soft.cells[from].neighbours && soft.cells[from].piece == piece;
-           ++way) {
-        if (soft.neighbours(from)[way].cell == soft.gas.walls[hole.first])
-          soft.cells[from].wet |= static_cast<std::uint8_t>(1U << way);
-      }
+      const index from = corner_of(soft.gas, hole, 1);
+      if (soft.cells[from].piece == piece) set_wet(soft, from, corner_of(soft.gas, hole, 0), true);
     }
   }
   trace_cavities(soft, false);
@@ -125,17 +176,9 @@ void mirror_cavities(lattice_instance<Dim, Real>& soft, index piece) {
 template <int Dim, class Real>
 Real pressure_in(const lattice_instance<Dim, Real>& soft, const cavity<Real>& hole,
                  const body_store<Dim, Real>& bodies) {
-  const index* wall = soft.gas.walls.data() + hole.first;
-  const auto from_first = [&](index cell) {
-    return bodies.between(soft.slot(wall[0]), soft.slot(cell));
-  };
-  Real size = 0;
-  if constexpr (Dim == 2) {
-    for (index i = 2; i < hole.count; ++i)
-      size += cross(from_first(wall[i - 1]), from_first(wall[i])) / 2;
-  } else {
-    size = enclosed_volume(soft.gas, hole, from_first);
-  }
+  const Real size = enclosed_volume<Dim>(soft.gas, hole, [&](index cell) {
+    return bodies.between(soft.slot(corner_of(soft.gas, hole, 0)), soft.slot(cell));
+  });
   return soft.def.pressure * hole.rest_area / maximum(size, hole.rest_area / 10);
 }
 
@@ -146,9 +189,7 @@ void each_gas_force(const lattice_instance<Dim, Real>& soft, const body_store<Di
                     Visit visit) {
   for (const cavity<Real>& hole : soft.gas.cavities) {
     const Real half_pressure = pressure_in(soft, hole, bodies) / 2;
-    const auto corner = [&](index i) {
-      return soft.slot(soft.gas.walls[hole.first + i % hole.count]);
-    };
+    const auto corner = [&](index i) { return soft.slot(corner_of(soft.gas, hole, i)); };
     for (index i = 0; i < hole.count; i += Dim == 2 ? 1 : 3) {
       const vec<Dim, Real> side = bodies.between(corner(i), corner(i + 1));
       vec<Dim, Real> outward;

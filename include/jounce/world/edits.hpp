@@ -43,7 +43,7 @@ void wake_around(world_state<Dim, Real>& s, body_id id) {
   const body_entry& body = s.bodies.handles[id.index];
   s.bodies.wake(body.slot);
   if (s.bodies.is_own_dynamic(body.slot)) return;  // Its island has them all.
-  for (const index at : body.joints) wake_joint(s.joints, s.bodies, at);
+  for (const index at : body.joints) s.joints.wake(s.bodies, at);
   if (const rigid_body<Dim, Real>* const rigid = s.bodies.rigid_in(body.slot))
     s.bodies.disturb(*rigid);
 }
@@ -53,7 +53,7 @@ template <int Dim, class Real>
 void remove_body(world_state<Dim, Real>& s, body_id id) {
   const body_entry attached = {.joints = std::move(s.bodies.handles[id.index].joints),
                                .vehicles = std::move(s.bodies.handles[id.index].vehicles)};
-  for (const index at : attached.joints) remove_standalone_joint(s.joints, s.bodies, at);
+  for (const index at : attached.joints) s.joints.remove(s.bodies, at);
   for (const index at : attached.vehicles) {
     if (!s.vehicles.all[at].lose_wheels_on(id)) s.vehicles.all.remove(at);
   }
@@ -62,7 +62,7 @@ void remove_body(world_state<Dim, Real>& s, body_id id) {
 
 template <int Dim, class Real>
 void remove_joint(world_state<Dim, Real>& s, joint_id id) {
-  remove_standalone_joint(s.joints, s.bodies, id.index);
+  s.joints.remove(s.bodies, id.index);
 }
 
 /// Takes the wheels of the vehicle `at` off their bodies. The patches that it made go with it.
@@ -96,8 +96,8 @@ void refresh_patches(world_state<Dim, Real>& s, lattice_instance<Dim, Real>& sof
     const Real mass = patch.mass;
     s.bodies.collect(patch);
     if (patch.rest_centre != centre || patch.mass != mass) {  // Anchors stay where they were.
-      move_anchors(s.joints, s.bodies.handles[patch.handle.index],
-                   [&](vec<Dim, Real>& anchor) { anchor -= patch.rest_centre - centre; });
+      s.joints.move_anchors(s.bodies.handles[patch.handle.index],
+                            [&](vec<Dim, Real>& anchor) { anchor -= patch.rest_centre - centre; });
     }
     ++i;
   }
@@ -117,8 +117,8 @@ status mirror_soft_body(world_state<Dim, Real>& s, lattice_instance<Dim, Real>& 
   for (const index at : soft.patches) {
     if (!is_on_piece(at)) continue;
     s.bodies.collect(s.bodies.patches[at]);
-    move_anchors(s.joints, s.bodies.handles[s.bodies.patches[at].handle.index],
-                 [](vec<Dim, Real>& anchor) { anchor = reflected(anchor); });
+    s.joints.move_anchors(s.bodies.handles[s.bodies.patches[at].handle.index],
+                          [](vec<Dim, Real>& anchor) { anchor = reflected(anchor); });
   }
   return {};
 }

@@ -53,12 +53,11 @@ class joint_ref
           return error{error_code::bad_value,
                        "a motor in 3D needs a joint that was made with an axis"};
         if (!joints.motors.reserve(1, at() + 1)) return detail::no_memory;
-        detail::add_motor_row(rows(), bodies(), at(), angular<Dim, Real>{}, motor<Real>{});
+        world().joints.add_motor_row(bodies(), at(), {}, {});
         changed();
       }
       joints.motors.edit(at(), [&](detail::motor_row<Dim, Real>& row) {
-        if (row.speed != to.speed || row.torque != to.torque)
-          detail::wake_joint(world().joints, bodies(), at());
+        if (row.speed != to.speed || row.torque != to.torque) world().joints.wake(bodies(), at());
         row.speed = to.speed;
         row.torque = to.torque;
       });
@@ -71,7 +70,7 @@ class joint_ref
     return command(detail::validate_ball(point, Real(0)), [&](joint& mine) -> status {
       if (mine.a) return error{error_code::bad_value, "only a joint to the world has a target"};
       mine.target = point;
-      detail::wake_joint(world().joints, bodies(), at());
+      world().joints.wake(bodies(), at());
       return {};
     });
   }
@@ -94,7 +93,7 @@ class joint_ref
 
   void changed() {
     world().joints.changed = true;
-    detail::wake_joint(world().joints, bodies(), at());
+    world().joints.wake(bodies(), at());
   }
 };
 

@@ -40,9 +40,9 @@ template <feature_level Level, int Dim, class Real, class Backend>
   s.bodies.hosts.one_way = {.tag = s.settings.one_way_tag, .one_way = -s.settings.gravity};
   if constexpr (Level >= feature_level::joints) {
     read_held_hosts(s, backend);
-    if (!tune_joints(s.joints, s.bodies, s.settings)) return false;
-    predict_pulls(s.joints, s.bodies, 2 * in_units(s.settings, s.settings.max_speed) * search.step,
-                  search.step);
+    if (!s.joints.tune(s.bodies, s.settings)) return false;
+    s.joints.predict_pulls(s.bodies, 2 * in_units(s.settings, s.settings.max_speed) * search.step,
+                           search.step);
   }
   return wake_disturbed(search, backend);
 }
@@ -82,10 +82,10 @@ template <feature_level Level, int Dim, class Real>
       complete = complete && update_reaches(patch, s.bodies.instance(patch.instance),
                                             s.bodies.soft_bodies.scratch.chosen);
     }
-    complete = complete && group_joints(s.joints, s.bodies, [&](index at) {
-                 const index island = islands.island_of(s.bodies, s.joints.rows.links[at]);
-                 return island == no_index ? no_index : islands.all[island].group;
-               });
+    complete = complete && s.joints.group(s.bodies, [&](index at) {
+      const index island = islands.island_of(s.bodies, s.joints.rows.links[at]);
+      return island == no_index ? no_index : islands.all[island].group;
+    });
   }
   if constexpr (Level >= feature_level::vehicles) {
     complete = complete && batch_vehicles(s.vehicles, s.bodies, group_count, [&](index group) {
@@ -129,8 +129,8 @@ void prepare_group(world_state<Dim, Real>& s, index at, Real step) {
   if constexpr (Level >= feature_level::joints) {
     for (const index i : members.patches) bodies.collect(bodies.patches[i]);
     for (const index i : members.joints) {
-      begin_joint(s.joints, bodies, s.events, i, h, step);
-      add_geometric_stiffness(s.joints, bodies, i, length(s.settings.gravity));
+      s.joints.begin_substeps(bodies, s.events, i, h, step);
+      s.joints.add_geometric_stiffness(bodies, i, length(s.settings.gravity));
     }
     for (const index i : members.rigids) steady_body(bodies.rigids[i], bodies, h, step);
   }
@@ -154,7 +154,7 @@ template <feature_level Level, int Dim, class Real>
 [[nodiscard]] bool check_and_report(world_state<Dim, Real>& s,
                                     const solver_context<Dim, Real>& solver) {
   const island_members awake = s.islands.all_members();
-  for (const index at : awake.joints) record_joint_load(s.joints, s.bodies, at);
+  for (const index at : awake.joints) s.joints.record_load(s.bodies, at);
   const bool sound = containment<Dim, Real>(s.bodies, s.guard.start, s.events.stopped)
                          .run(awake, s.joints.rows, s.vehicles, s.contacts.found);
   if (!sound) s.bodies.hosts.report(overflowed);
@@ -222,7 +222,7 @@ template <feature_level Level, int Dim, class Real>
 [[nodiscard]] bool break_overloaded(world_state<Dim, Real>& s, Real step) {
   const island_members awake = s.islands.all_members();
   if constexpr (Level >= feature_level::joints) {
-    for (const index at : awake.joints) break_if_overloaded(s.joints, s.bodies, s.events, at, step);
+    for (const index at : awake.joints) s.joints.break_if_overloaded(s.bodies, s.events, at, step);
   }
   if constexpr (Level >= feature_level::vehicles) {
     report_lost_wheels(s.vehicles, s.events.lost_wheels);

@@ -119,7 +119,7 @@ class world {
                                                           const material<Real>& made_of = {
                                                               .softness = 0}) {
     need<level::joints>();
-    return s_.noted(detail::add_standalone_joint(s_.joints, s_.bodies, def, made_of));
+    return s_.noted(s_.joints.add(s_.bodies, def, made_of));
   }
   [[nodiscard]] JOUNCE_OUTLINE result<vehicle_id> add_vehicle(const vehicle_def<Dim, Real>& def) {
     need<level::vehicles>();

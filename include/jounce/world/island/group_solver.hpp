@@ -5,7 +5,7 @@
 #include <jounce/solver/contact_solver.hpp>
 #include <jounce/world/attach/long_range.hpp>
 #include <jounce/world/island/island_set.hpp>
-#include <jounce/world/joints/substep.hpp>
+#include <jounce/world/joints/standalone_joints.hpp>
 #include <jounce/world/soft/substep.hpp>
 #include <jounce/world/vehicle/substep.hpp>
 
@@ -99,7 +99,7 @@ class group_solver {
     if constexpr (has_joints) advance_patches(h);
     contacts_.bounce(bodies_, in_units(settings, settings.impact_speed), tolerance, hold);
     if constexpr (has_joints) {
-      for (const index at : members_.joints) advance_joint(context_.joints, bodies_, at, h, last);
+      for (const index at : members_.joints) context_.joints.advance(bodies_, at, h, last);
     }
   }
 

@@ -63,7 +63,7 @@ class state_checks {
     }
     if (!archive_.outcome()) return;
     ring_sleepers();
-    archive_.allocated(list_attachments() && list_joined_pairs(s_.joints, bodies_));
+    archive_.allocated(list_attachments() && s_.joints.list_joined_pairs(bodies_));
   }
 
  private:

@@ -69,11 +69,10 @@ class body_ref : public detail::reference<Dim, Real, body_id, detail::body_entry
   }
   /// A fixed body stays still.
   status set_velocity(const vector& velocity, const angular<Dim, Real>& spin = {}) {
-    return change_rigid_body(detail::validate_velocity<Dim, Real>(velocity, spin),
-                             [&](rigid& body) {
-                               if (body.def.type != body_type::fixed)
-                                 bodies().velocity(body.slot) = {velocity, spin};
-                             });
+    const status valid = detail::validate_velocity<Dim, Real>(velocity, spin);
+    return change_rigid_body(valid, [&](rigid& body) {
+      if (body.def.type != body_type::fixed) bodies().velocity(body.slot) = {velocity, spin};
+    });
   }
   status set_surface(const surface<Dim, Real>& to) {
     return change_rigid_body(detail::validate_surface(to),

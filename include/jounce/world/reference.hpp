@@ -40,9 +40,7 @@ class reference {
   [[nodiscard]] Handle id() const { return id_; }
 
   /// A number of yours, which the world only keeps.
-  [[nodiscard]] std::uint64_t user() const {
-    return ask([](const auto& object) -> std::uint64_t { return object.user; });
-  }
+  [[nodiscard]] std::uint64_t user() const { return get(&Object::user); }
   status set_user(std::uint64_t to) {
     return command({}, [&](auto& object) { object.user = to; });
   }
@@ -59,6 +57,11 @@ class reference {
     if (object != nullptr) return query(*object);
     s_->noted(admitted());
     return answer();
+  }
+
+  template <class Field>
+  Field get(Field Object::*field) const {
+    return ask([&](const Object& object) { return object.*field; });
   }
 
   /// Runs `action(object)`, which may return a status, if the handle and the arguments are good.

@@ -17,20 +17,15 @@ class vehicle_ref : public detail::reference<Dim, Real, vehicle_id, detail::vehi
   using base::ask;
   using base::bodies;
   using base::command;
+  using base::get;
   using base::world;
 
  public:
   /// Null if the chassis is soft.
-  [[nodiscard]] body_id chassis() const {
-    return ask([](const vehicle& v) { return v.chassis; });
-  }
+  [[nodiscard]] body_id chassis() const { return get(&vehicle::chassis); }
   /// Null unless the chassis is soft.
-  [[nodiscard]] soft_body_id soft_chassis() const {
-    return ask([](const vehicle& v) { return v.soft_chassis; });
-  }
-  [[nodiscard]] vehicle_controls<Dim, Real> controls() const {
-    return ask([](const vehicle& v) { return v.controls; });
-  }
+  [[nodiscard]] soft_body_id soft_chassis() const { return get(&vehicle::soft_chassis); }
+  [[nodiscard]] vehicle_controls<Dim, Real> controls() const { return get(&vehicle::controls); }
   /// Along its forward axis; negative in reverse.
   [[nodiscard]] Real speed() const {
     return ask([&](const vehicle& v) {
@@ -46,12 +41,8 @@ class vehicle_ref : public detail::reference<Dim, Real, vehicle_id, detail::vehi
       return sum * detail::inverse_or_zero(count);
     });
   }
-  [[nodiscard]] drivetrain_state<Real> engine() const {
-    return ask([](const vehicle& v) { return v.engine; });
-  }
-  [[nodiscard]] vehicle_settings<Dim, Real> settings() const {
-    return ask([](const vehicle& v) { return v.settings; });
-  }
+  [[nodiscard]] drivetrain_state<Real> engine() const { return get(&vehicle::engine); }
+  [[nodiscard]] vehicle_settings<Dim, Real> settings() const { return get(&vehicle::settings); }
   [[nodiscard]] std::uint32_t wheel_count() const {
     return ask([](const vehicle& v) { return v.wheels.size(); });
   }

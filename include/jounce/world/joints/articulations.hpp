@@ -19,14 +19,7 @@ class articulation_set {
 
   bool is_listed = false;
 
-  explicit articulation_set(const allocator& memory)
-      : all_(memory),
-        pins_(memory),
-        by_joint_(memory),
-        by_slot_(memory),
-        stack_(memory),
-        matrix_(memory),
-        changes_(memory) {}
+  explicit articulation_set(const allocator& memory) : all_(memory) {}
 
   /// Gathers the joints for which `is_rigid(id)` holds. False if out of memory.
   template <class IsRigid>
@@ -219,12 +212,12 @@ class articulation_set {
   }
 
   buffer<articulation> all_;
-  buffer<pin> pins_;
-  buffer<index> by_joint_;  ///< Its articulation.
-  buffer<member> by_slot_;
-  buffer<index> stack_;
-  skyline_matrix matrix_;
-  buffer<double> changes_;  ///< By row.
+  buffer<pin> pins_{all_.memory()};
+  buffer<index> by_joint_{all_.memory()};  ///< Its articulation.
+  buffer<member> by_slot_{all_.memory()};
+  buffer<index> stack_{all_.memory()};
+  skyline_matrix matrix_{all_.memory()};
+  buffer<double> changes_{all_.memory()};  ///< By row.
 };
 
 }  // namespace jounce::inline JOUNCE_ISA::detail

@@ -138,7 +138,7 @@ template <int Dim, class Real, class Backend>
   bool woke = false;
   vehicles.all.each([&](index at, vehicle<Dim, Real>& v) {
     v.each_wheel([&](wheel<Dim, Real>& w) {
-      wheel_cast<Dim, Real, Backend>(bodies, colliders.view(), backend, v, w, vehicles.nearby[at])
+      wheel_cast<Dim, Real, Backend>{bodies, backend, colliders.view(), vehicles.nearby[at], v, w}
           .run();
       woke = wake_for_wheel(bodies, context.settings, v, w) || woke;
     });

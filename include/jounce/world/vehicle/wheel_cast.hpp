@@ -43,126 +43,110 @@ bool can_bear(const body_manager<Dim, Real>& bodies, slot_owner owner, const whe
 /// wheel as it is now, the ground bends in between, and the wheel takes the chord. So compression
 /// never jumps, and the chassis pays for all that a kerb puts into the spring.
 template <int Dim, class Real, class Backend>
-class wheel_cast {
- public:
+struct wheel_cast {
   using vector = vec<Dim, Real>;
   using found = wheel_hit<Dim, Real>;
 
-  /// `nearby` lists the colliders that the wheel may reach.
-  wheel_cast(body_manager<Dim, Real>& bodies, std::span<const collider<Dim, Real>> colliders,
-             Backend& backend, const vehicle<Dim, Real>& v, wheel<Dim, Real>& w,
-             std::span<const index> nearby)
-      : bodies_(bodies),
-        colliders_(colliders),
-        backend_(backend),
-        filter_(v.settings.filter),
-        head_start_(v.head_start),
-        w_(w),
-        now_(w.now),
-        nearby_(nearby) {
-    if (const host_proxy<Dim, Real>* const host = bodies.proxy_in(now_.slot)) ignored_ = host->id;
-  }
+  body_manager<Dim, Real>& bodies;
+  Backend& backend;
+  std::span<const collider<Dim, Real>> colliders;
+  std::span<const index> nearby;  ///< The colliders that the wheel may reach.
+  const vehicle<Dim, Real>& v;
+  wheel<Dim, Real>& w;
+  wheel_place<Dim, Real>& now = w.now;
+  Real range = 0;  ///< How far the hub is cast.
 
   void run() {
-    const Real sinking = dot(now_.path, now_.down);
-    const vector ahead = now_.path - now_.down * sinking;
-    const vector here = bodies_.position(now_.slot) + (now_.mount + now_.path * head_start_);
-    range_ = w_.def.strut.travel + maximum(sinking, Real(0)) + w_.def.radius / 16;
+    const Real sinking = dot(now.path, now.down);
+    const vector ahead = now.path - now.down * sinking;
+    const vector here = bodies.position(now.slot) + (now.mount + now.path * v.head_start);
+    range = w.def.strut.travel + maximum(sinking, Real(0)) + w.def.radius / 16;
 
-    found& end = now_.ground;
-    if (is_round()) cast_spoke(here + ahead, {}, w_.def.radius, -1, end);
-    const bool steep = end && facing(end) < w_.min_facing;
+    found& end = now.ground;
+    if (is_round()) end = cast_spoke(here + ahead, {}, w.def.radius, -1);
+    const bool steep = end && facing(end) < w.min_facing;
     if (steep) note_wall(end, here + ahead, ahead);
     if (!is_round() || steep || (end && !is_on_tread(end))) end = cast_for_ground(here + ahead);
-    const vector hub = here + ahead + now_.down * end.length;
+    const vector hub = here + ahead + now.down * end.length;
     const index end_slot = end.slot;
-    if (end) now_.bound_for = here + now_.path;
+    if (end) now.bound_for = here + now.path;
     if (!climb_edge(end, here, ahead)) join_up(end, here, ahead);
-    if (now_.ground && bodies_.is_cell(now_.ground.slot))
-      share_load(end_slot == now_.ground.slot ? hub : hub_at(here));
+    if (now.ground && bodies.is_cell(now.ground.slot))
+      share_load(end_slot == now.ground.slot ? hub : hub_at(here));
   }
 
  private:
   [[nodiscard]] bool is_round() const {
-    return w_.def.shape != wheel_shape::ray && !casts_rays_only<Backend>;
+    return w.def.shape != wheel_shape::ray && !casts_rays_only<Backend>;
   }
-  [[nodiscard]] Real facing(const found& hit) const { return -dot(hit.normal, now_.down); }
-  [[nodiscard]] Real shoulder() const { return minimum(w_.def.width / 2, w_.def.radius); }
+  [[nodiscard]] Real facing(const found& hit) const { return -dot(hit.normal, now.down); }
+  [[nodiscard]] Real shoulder() const { return minimum(w.def.width / 2, w.def.radius); }
   [[nodiscard]] vector hub_at(const vector& mount) const {
-    return mount + now_.down * now_.ground.length;
+    return mount + now.down * now.ground.length;
   }
   /// The part of a vector that is in the wheel's plane.
-  [[nodiscard]] vector flattened(const vector& v) const {
-    return -cross(now_.axle, cross(now_.axle, v));
+  [[nodiscard]] vector flattened(const vector& x) const {
+    return -cross(now.axle, cross(now.axle, x));
   }
   [[nodiscard]] bool is_square_on(const found& hit) const {
     return length(flattened(hit.normal)) > number<Real>(0.995);
   }
   /// Whether the wheel touches where a sphere of its radius does.
   [[nodiscard]] bool is_on_tread(const found& hit) const {
-    return w_.def.shape == wheel_shape::sphere || is_square_on(hit);
+    return w.def.shape == wheel_shape::sphere || is_square_on(hit);
   }
 
   /// Casts a ball that is `spoke` from the hub. It starts level with the hub, so above the ground.
   found cast_spoke(const vector& mount, const vector& spoke, Real radius, Real min_facing) {
-    found hit;
-    cast_spoke(mount, spoke, radius, min_facing, hit);
-    return hit;
-  }
-  /// Leaves `hit` alone after a miss.
-  void cast_spoke(const vector& mount, const vector& spoke, Real radius, Real min_facing,
-                  found& hit) {
-    const Real back = dot(spoke, now_.down);
-    cast_query<Dim, Real> query{mount + (spoke - now_.down * back),
-                                now_.down,
-                                maximum(range_ + back, Real(0)),
-                                radius,
-                                min_facing,
-                                filter_,
-                                ignored_};
-    const std::optional<cast_hit<Dim, Real>> host = cast_on_host(bodies_.hosts, backend_, query);
+    const Real back = dot(spoke, now.down);
+    cast_query<Dim, Real> query{mount + (spoke - now.down * back), now.down,
+                                maximum(range + back, Real(0)), radius, min_facing};
+    query.filter = v.settings.filter;
+    if (const auto* const chassis = bodies.proxy_in(now.slot)) query.ignored = chassis->id;
+    const std::optional<cast_hit<Dim, Real>> host = cast_on_host(bodies.hosts, backend, query);
     if (host) query.length = host->distance;
     std::optional<own_hit<Dim, Real>> own;
     const auto cast_on_own = [&](bool bearing) {
-      for (const index i : nearby_) {
-        const slot_owner owner = colliders_[i].owner;
-        if (can_bear(bodies_, owner, w_) == bearing) cast_on_owner(bodies_, owner, query, own);
+      for (const index i : nearby) {
+        const slot_owner owner = colliders[i].owner;
+        if (can_bear(bodies, owner, w) == bearing) cast_on_owner(bodies, owner, query, own);
       }
     };
     cast_on_own(true);
     if (!own && !host) cast_on_own(false);
-    if (!own && !host) return;
+    if (!own && !host) return {};
 
     const cast_hit<Dim, Real>& met = own ? own->hit : *host;
-    hit = {own ? own->slot : bodies_.hosts.slot_for(backend_, met.body, bodies_),
-           met.distance - back, met.normal, spoke - met.normal * radius, met.surface};
-    if (met.distance > 0) return;
+    found hit{own ? own->slot : bodies.hosts.slot_for(backend, met.body, bodies),
+              met.distance - back, met.normal, spoke - met.normal * radius, met.surface};
+    if (met.distance > 0) return hit;
     const Real depth = maximum(radius - dot(query.origin - met.point, met.normal), Real(0));
-    if (facing(hit) >= w_.min_facing)
+    if (facing(hit) >= w.min_facing)
       hit.length -= depth / facing(hit);  // It has bottomed out.
     else
       hit.reach += met.normal * depth;
+    return hit;
   }
 
   /// The ground alone. What the backend cannot cast is made of a fan of balls, or rays, round the
   /// rim; then one is aimed to meet a plane exactly, and one an edge.
   found cast_for_ground(const vector& mount) {
-    const Real radius = w_.def.radius;
-    if (w_.def.shape == wheel_shape::ray)
-      return cast_spoke(mount, now_.down * radius, 0, w_.min_facing);
+    const Real radius = w.def.radius;
+    if (w.def.shape == wheel_shape::ray)
+      return cast_spoke(mount, now.down * radius, 0, w.min_facing);
     if (is_round()) {
-      const found whole = cast_spoke(mount, {}, radius, w_.min_facing);
+      const found whole = cast_spoke(mount, {}, radius, w.min_facing);
       if (!whole || is_on_tread(whole)) return whole;
     }
     const Real ball = is_round() ? shoulder() : 0;
     found best;
     const auto offer = [&](const vector& aim) {
       const found hit =
-          cast_spoke(mount, normalized(flattened(aim)) * (radius - ball), ball, w_.min_facing);
+          cast_spoke(mount, normalized(flattened(aim)) * (radius - ball), ball, w.min_facing);
       if (hit && (!best || hit.length < best.length)) best = hit;
     };
     for (const double slope : {0.0, -0.3, 0.3, -0.7, 0.7, -1.4, 1.4})
-      offer(now_.down + cross(now_.axle, now_.down) * number<Real>(slope));
+      offer(now.down + cross(now.axle, now.down) * number<Real>(slope));
     const found rough = best;
     if (rough) offer(-rough.normal);
     if (rough) offer(rough.reach);
@@ -172,33 +156,32 @@ class wheel_cast {
   /// A wall stops the tyre where the strut now holds it, and at its true width.
   void note_wall(found hit, const vector& mount, const vector& ahead) {
     if (!is_square_on(hit)) {  // It may be a corner that the tyre clears.
-      hit = cast_spoke(mount, normalized(flattened(hit.normal)) * (shoulder() - w_.def.radius),
-                       shoulder() + w_.def.radius / 64, -1);
-      if (!hit || facing(hit) >= w_.min_facing) return;
+      hit = cast_spoke(mount, normalized(flattened(hit.normal)) * (shoulder() - w.def.radius),
+                       shoulder() + w.def.radius / 64, -1);
+      if (!hit || facing(hit) >= w.min_facing) return;
     }
-    const Real held = w_.def.strut.travel - w_.compression;
-    const Real extent = shoulder() + (w_.def.radius - shoulder()) * length(flattened(hit.normal));
-    now_.wall = hit;
-    now_.wall.length =
-        dot(now_.down * (held - hit.length) - ahead - hit.reach, hit.normal) - extent;
-    now_.wall.reach = now_.down * held;
+    const Real held = w.def.strut.travel - w.compression;
+    const Real extent = shoulder() + (w.def.radius - shoulder()) * length(flattened(hit.normal));
+    now.wall = hit;
+    now.wall.length = dot(now.down * (held - hit.length) - ahead - hit.reach, hit.normal) - extent;
+    now.wall.reach = now.down * held;
   }
 
   /// A ray meets a kerb all at once, which would squeeze the spring for nothing. So from the edge
   /// on, the wheel climbs a ramp under the surface, at the mean slope that a round one has over the
   /// height h that is left: sqrt(h / (2 radius - h)). True if it has settled `end`.
   bool climb_edge(found& end, const vector& here, const vector& ahead) {
-    if (w_.def.shape != wheel_shape::ray || !end) return false;
-    const Real radius = w_.def.radius;
-    const Real held = w_.def.strut.travel - w_.compression;
+    if (w.def.shape != wheel_shape::ray || !end) return false;
+    const Real radius = w.def.radius;
+    const Real held = w.def.strut.travel - w.compression;
     const Real left = held - (end.length - dot(end.normal, ahead) / facing(end));
-    if (!w_.climbing && left < maximum(length(ahead), radius / 1000)) return false;
-    const vector onward = w_.climbing.value_or(normalized(ahead));
+    if (!w.climbing && left < maximum(length(ahead), radius / 1000)) return false;
+    const vector onward = w.climbing.value_or(normalized(ahead));
     const auto has_edge_within = [&](Real distance) {
       const found behind = cast_for_ground(here - onward * distance);
       return !behind || held - behind.length < left / 2;
     };
-    if (!w_.climbing && !has_edge_within(radius / 16)) return false;  // The ground itself rose.
+    if (!w.climbing && !has_edge_within(radius / 16)) return false;  // The ground itself rose.
     if (left < radius / 1000 || (dot(ahead, onward) < 0 && !has_edge_within(3 * radius))) {
       end.length = held - left;  // It is at the top, or has rolled back off the foot.
       return true;
@@ -209,30 +192,30 @@ class wheel_cast {
     end.length = held;
     end.normal = normalized(end.normal - onward * slope);
     end.reach = end.normal * -radius;
-    now_.climbing = onward;
+    now.climbing = onward;
     return true;
   }
 
   /// Makes `end` the plane from where the wheel touches now to there, with its length as it is now.
   void join_up(found& end, const vector& here, const vector& ahead) {
-    const Real travel = w_.def.strut.travel;
+    const Real travel = w.def.strut.travel;
     const Real end_length = end.length;
-    end.length = end ? end.length - dot(end.normal, ahead) / facing(end) : range_;
+    end.length = end ? end.length - dot(end.normal, ahead) / facing(end) : range;
     const auto agrees = [&](Real other) {
       return absolute(minimum(end.length, travel) - minimum(other, travel)) <
-             w_.def.radius * number<Real>(1e-3);
+             w.def.radius * number<Real>(1e-3);
     };
-    if (agrees(travel - w_.compression) || length(ahead) < w_.def.radius / 10000) return;
+    if (agrees(travel - w.compression) || length(ahead) < w.def.radius / 10000) return;
     if (!end) {
       end = cast_for_ground(here);
       return;
     }
 
     // At speed, the last step's cast was made here.
-    const bool known = w_.bound_for && w_.compression > 0 &&
-                       length(*w_.bound_for - here) < length(ahead) / 32 &&
-                       length(ahead) > w_.def.radius / 8;
-    Real start_length = travel - w_.compression;
+    const bool known = w.bound_for && w.compression > 0 &&
+                       length(*w.bound_for - here) < length(ahead) / 32 &&
+                       length(ahead) > w.def.radius / 8;
+    Real start_length = travel - w.compression;
     if (!known) {
       const found start = cast_for_ground(here);
       start_length = start ? start.length : travel;
@@ -240,47 +223,36 @@ class wheel_cast {
     if (agrees(start_length)) return;
 
     const Real rise = start_length - end_length;
-    const Real off = dot(end.normal, ahead - now_.down * rise) / dot(ahead, ahead);
+    const Real off = dot(end.normal, ahead - now.down * rise) / dot(ahead, ahead);
     const vector chord = normalized(end.normal - ahead * off);
-    if (-dot(chord, now_.down) >= w_.min_facing) {
+    if (-dot(chord, now.down) >= w.min_facing) {
       end.length = start_length;
       end.normal = chord;
-      end.reach = chord * -w_.def.radius;
-    } else if (rise <= 0 || rise >= w_.def.radius) {
-      now_.bound_for.reset();
+      end.reach = chord * -w.def.radius;
+    } else if (rise <= 0 || rise >= w.def.radius) {
+      now.bound_for.reset();
       end = cast_for_ground(here);
     }
   }
 
   /// Soft ground bears the wheel on the cell that was hit and its neighbours, the nearest most.
   void share_load(const vector& hub) {
-    const lattice_instance<Dim, Real>& soft = bodies_.instance(bodies_.owners[now_.ground.slot].at);
-    const Real closest = length(bodies_.position(now_.ground.slot) - hub);
+    const lattice_instance<Dim, Real>& soft = bodies.instance(bodies.owners[now.ground.slot].at);
+    const Real closest = length(bodies.position(now.ground.slot) - hub);
     Real sum = 0;
     const auto offer = [&](index slot) {
       const Real share =
-          1 - 2 * (length(bodies_.position(slot) - hub) - closest) / soft.made.spacing;
-      if (share <= 0 || now_.loaded_cell_count == now_.loaded_cells.size()) return;
-      now_.loaded_cells[now_.loaded_cell_count++] = {slot, share};
+          1 - 2 * (length(bodies.position(slot) - hub) - closest) / soft.made.spacing;
+      if (share <= 0 || now.loaded_cell_count == now.loaded_cells.size()) return;
+      now.loaded_cells[now.loaded_cell_count++] = {slot, share};
       sum += share;
     };
-    offer(now_.ground.slot);
-    for (const bond& each : soft.neighbours(soft.cell_at(now_.ground.slot))) {
+    offer(now.ground.slot);
+    for (const bond& each : soft.neighbours(soft.cell_at(now.ground.slot))) {
       if (each.cell != no_index) offer(soft.slot(each.cell));
     }
-    for (index i = 0; i < now_.loaded_cell_count; ++i) now_.loaded_cells[i].share /= sum;
+    for (index i = 0; i < now.loaded_cell_count; ++i) now.loaded_cells[i].share /= sum;
   }
-
-  body_manager<Dim, Real>& bodies_;
-  std::span<const collider<Dim, Real>> colliders_;
-  Backend& backend_;
-  const filter& filter_;
-  Real head_start_;
-  const wheel<Dim, Real>& w_;
-  wheel_place<Dim, Real>& now_;
-  std::span<const index> nearby_;
-  host_id ignored_ = no_host;
-  Real range_ = 0;  ///< How far the hub is cast.
 };
 
 }  // namespace jounce::inline JOUNCE_ISA::detail

@@ -78,45 +78,25 @@ class facet {
             true};
   }
 
-  /// How a moving sphere nears the facet's plane.
-  struct approach {
-    Real side;     ///< 1 in front of the facet, -1 behind.
-    Real gap;      ///< From the sphere to the plane.
-    Real closing;  ///< Gap lost for each unit of travel.
-
-    JOUNCE_INLINE bool arrives_within(Real length) const {
-      return gap <= maximum(closing * length, Real(0));
-    }
-  };
-
-  JOUNCE_INLINE approach approach_of(const cast_query<Dim, Real>& query) const {
+  /// The first touch: at the start, on the face, or else on an edge or a corner.
+  touch<Dim, Real> cast(const cast_query<Dim, Real>& query) const {
     const Real height = dot(query.origin - corners[0], normal);
     const Real side = height < 0 ? Real(-1) : Real(1);
-    return {side, height * side - query.radius, -dot(query.direction, normal) * side};
-  }
-
-  /// The first touch, if it is on the face or at the start. Otherwise ask `cast_rim`.
-  JOUNCE_INLINE touch<Dim, Real> cast_face(const cast_query<Dim, Real>& query,
-                                           const approach& path) const {
-    if (path.gap <= 0) {
-      touch<Dim, Real> start = nearest(query.origin);
-      if (start.distance > query.radius) return {};
-      start.rank -= query.radius;
-      start.distance = 0;
-      return start;
-    }
-    const vector leading = normal * (-path.side * query.radius);
-    if (path.closing <= rounding(Real(8)) ||
-        !from(query.origin).crossed_by(leading, query.direction, -path.side))
-      return {};
-    const Real distance = path.gap / path.closing;
-    return {{query.origin + (leading + query.direction * distance), normal * path.side, distance},
-            distance};
-  }
-
-  /// The first touch on an edge or a corner.
-  touch<Dim, Real> cast_rim(const cast_query<Dim, Real>& query) const {
+    const Real gap = height * side - query.radius;              // From the sphere to the plane.
+    const Real closing = -dot(query.direction, normal) * side;  // For each unit of travel.
+    if (gap > maximum(closing * query.length, Real(0))) return {};
     const view seen = from(query.origin);
+    const vector leading = normal * (-side * query.radius);
+    if (gap <= 0) {
+      const touch<Dim, Real> start = nearest(query.origin);
+      if (start.distance <= query.radius)
+        return {{start.point, start.normal, 0}, start.rank - query.radius, start.on_rim};
+    } else if (closing > rounding(Real(8)) && seen.crossed_by(leading, query.direction, -side)) {
+      const Real distance = gap / closing;
+      return {{query.origin + (leading + query.direction * distance), normal * side, distance},
+              distance};
+    }
+    if (query.radius <= 0) return {};
     touch<Dim, Real> first;
     for (std::size_t i = 0; i < sides; ++i) {
       const touch<Dim, Real> each =

@@ -77,7 +77,18 @@ class facet_set {
     if (list.complete || range <= 2 * radius) return each_within(list, region, offer);
     const shortlist own = list_within(region);
     if (own.complete) return each_within(own, region, offer);
-    each_unoccluded(centre, range, report);
+
+    occluders<Dim, Real> planes(centre, range);
+    const auto distance_to = [&](const auto& boxes, const slab<Dim, Real>& around) {
+      return planes.distance_to(boxes, around);
+    };
+    tree_.search(distance_to, range, [&](index item) {  // The nearest first.
+      if (planes.hides(facets_[item].value)) return;
+      const touch<Dim, Real> found = facets_[item].value.nearest(centre);
+      if (found.distance > range) return;
+      planes.add(found);
+      report(found);
+    });
   }
 
  private:
@@ -93,22 +104,6 @@ class facet_set {
       return true;
     });
     return list;
-  }
-
-  /// Reports near facets first, and skips those wholly behind the plane of one already reported.
-  template <class Report>
-  void each_unoccluded(const vector& centre, Real range, Report report) const {
-    occluders<Dim, Real> planes(centre, range);
-    const auto distance_to = [&](const auto& boxes, const slab<Dim, Real>& around) {
-      return planes.distance_to(boxes, around);
-    };
-    tree_.search(distance_to, range, [&](index item) {
-      if (planes.hides(facets_[item].value)) return;
-      const touch<Dim, Real> found = facets_[item].value.nearest(centre);
-      if (found.distance > range) return;
-      planes.add(found);
-      report(found);
-    });
   }
 
   template <class Visit>
@@ -159,8 +154,11 @@ class facet_set {
   touch<Dim, Real> first_touch(cast_query<Dim, Real> query, bool skip_walls) const {
     touch<Dim, Real> best;
     const auto try_facet = [&](index item) {
-      const touch<Dim, Real> each = touch_on(facets_[item].value, query);
+      touch<Dim, Real> each = facets_[item].value.cast(query);
       if (each.rank >= best.rank) return;
+      // A ray that starts on a two-sided facet meets the side that faces it.
+      if (!solid_ && query.radius <= 0 && dot(each.normal, query.direction) > 0)
+        each.normal = -each.normal;
       if (skip_walls && (!query.accepts(each.normal) || is_seam(each, query))) return;
       best = each;
       query.length = clamped(best.rank, Real(0), query.length);
@@ -192,18 +190,6 @@ class facet_set {
     });
     if (count > 0) try_waiting();
     return best;
-  }
-
-  touch<Dim, Real> touch_on(const facet<Dim, Real>& each,
-                            const cast_query<Dim, Real>& query) const {
-    const auto path = each.approach_of(query);
-    if (!path.arrives_within(query.length)) return {};
-    touch<Dim, Real> found = each.cast_face(query, path);
-    if (!found && query.radius > 0) return each.cast_rim(query);
-    // A ray that starts on a two-sided facet meets the side that faces it.
-    if (!solid_ && query.radius <= 0 && dot(found.normal, query.direction) > 0)
-      found.normal = -found.normal;
-    return found;
   }
 
   /// A sphere that passes through a rejected wall meets the seams in it as if they were ledges. A

@@ -6,7 +6,7 @@
 #include <bit>
 #include <concepts>
 
-#include <jounce/backend/scenery/path.hpp>
+#include <jounce/backend/scenery/facet.hpp>
 #include <jounce/math/lanes.hpp>
 
 namespace jounce::inline JOUNCE_ISA::detail {
@@ -25,16 +25,16 @@ template <int Dim, class Real>
 class fixed_tree {
  public:
   using box = bounds<Dim, Real>;
+  using facets = buffer<record<facet<Dim, Real>>>;
 
   explicit fixed_tree(const allocator& memory) : nodes_(memory) {}
 
   /// Holds every item.
   box extent() const { return extent_; }
 
-  /// Reorders `items`, which are facets, so that near ones lie together.
-  template <class Item>
-  [[nodiscard]] bool build(buffer<record<Item>>& items) {
-    for (const record<Item>& each : items) extent_ = merged(extent_, each.value.bounds());
+  /// Reorders `items` so that near ones lie together.
+  [[nodiscard]] bool build(facets& items) {
+    for (const auto& each : items) extent_ = merged(extent_, each.value.bounds());
     return nodes_.push({}) && fill(items, 0, {0, items.size()}, 0);
   }
 
@@ -124,8 +124,7 @@ class fixed_tree {
   };
 
   /// Splits the longest run until there are enough, so that nodes are well filled.
-  template <class Item>
-  bool fill(buffer<record<Item>>& items, index at, run all, index depth) {
+  bool fill(facets& items, index at, run all, index depth) {
     std::array<run, fan> runs{all};
     index count = 1;
     for (; count < fan; ++count) {
@@ -152,8 +151,7 @@ class fixed_tree {
   }
 
   /// Parallel to one of the items.
-  template <class Item>
-  static slab<Dim, Real> slab_around(const buffer<record<Item>>& items, run all) {
+  static slab<Dim, Real> slab_around(const facets& items, run all) {
     slab<Dim, Real> made{items[all.begin + all.size() / 2].value.normal};
     for (index i = all.begin; i < all.end; ++i) {
       for (const vec<Dim, Real>& corner : items[i].value.corners) {
@@ -167,8 +165,7 @@ class fixed_tree {
   }
 
   /// Cuts space in the middle, and gives where the second half of the items starts.
-  template <class Item>
-  static index split(buffer<record<Item>>& items, run whole, bool by_count) {
+  static index split(facets& items, run whole, bool by_count) {
     const auto twice_centre = [&](index i) {
       const box each = items[i].value.bounds();
       return each.lower + each.upper;

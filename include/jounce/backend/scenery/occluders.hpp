@@ -11,7 +11,6 @@
 
 #include <array>
 
-#include <jounce/backend/scenery/facet.hpp>
 #include <jounce/backend/scenery/fixed_tree.hpp>
 
 namespace jounce::inline JOUNCE_ISA::detail {

@@ -26,7 +26,7 @@ class scenery {
   using settings = shape_settings<Dim, Real>;
 
   explicit scenery(const allocator& memory = {})
-      : shapes_(memory), tree_(memory), planes_(memory), moving_(memory), loaded_(memory) {}
+      : shapes_(memory), tree_(memory), moving_(memory) {}
 
   result<host_id> add_plane(const plane_def<Dim, Real>& plane, const settings& with = {}) {
     return add(plane, with);
@@ -61,15 +61,10 @@ class scenery {
   }
 
   status remove(host_id id) {
-    const shape* found = shapes_.find(handle_of(id));
-    if (found == nullptr) return stale;
+    if (!shapes_.contains(handle_of(id))) return stale;
     const index at = handle_of(id).index;
-    if (found->is_plane())
-      planes_.erase(at);
-    else
-      tree_.remove(at);
-    if (found->moves()) moving_.erase(at);
-    if (found->loaded) loaded_.erase(at);
+    if (shapes_[at].moves()) moving_.erase(at);
+    tree_.remove(at);
     shapes_.remove(at);
     return {};
   }
@@ -116,12 +111,12 @@ class scenery {
   /// Newtons, over the last step. Zero for a stale id.
   [[nodiscard]] vector force_on(host_id id) const {
     const shape* found = shapes_.find(handle_of(id));
-    return found != nullptr ? found->force : vector{};
+    return found != nullptr && found->loaded_in == step_ ? found->force : vector{};
   }
   /// Newton metres about the position of the shape's pose, over the last step.
   [[nodiscard]] angular<Dim, Real> torque_on(host_id id) const {
     const shape* found = shapes_.find(handle_of(id));
-    return found != nullptr ? found->torque : angular<Dim, Real>{};
+    return found != nullptr && found->loaded_in == step_ ? found->torque : angular<Dim, Real>{};
   }
 
   // The rest is what a world calls; see backend/concept.hpp.
@@ -154,39 +149,31 @@ class scenery {
               each.settings.surface};
       length = detail::clamped(rank, Real(0), length);
     };
-    for (const index at : planes_) offer(at);
     detail::each_along(tree_, query.origin, query.direction, query.radius, length, offer);
     return best;
   }
 
   void contacts(const contact_query<Dim, Real>& query, sink<contact<Dim, Real>>& found) const {
     if (query.probes.empty()) return;
-    const auto offer = [&](index at) {
+    tree_.each_within(detail::inflated(query.bounds, top_speed_ * query.step), [&](index at) {
       if (collides(query.filter, shapes_[at].settings.filter))
         shapes_[at].contacts(query, id_at(at), found);
       return true;
-    };
-    for (const index at : planes_) offer(at);
-    tree_.each_within(detail::inflated(query.bounds, top_speed_ * query.step), offer);
+    });
   }
 
   void apply(host_id id, const vector& force, const angular<Dim, Real>& torque) {
     shape* found = shapes_.find(handle_of(id));
     if (found == nullptr) return;
-    if (!found->loaded) loaded_.push_reserved(handle_of(id).index);
-    found->loaded = true;
+    if (std::exchange(found->loaded_in, step_) != step_) {
+      found->force = {};
+      found->torque = {};
+    }
     found->force += force;
     found->torque += torque;
   }
 
-  void begin_step(Real /*step*/) {
-    for (const index at : loaded_) {
-      shapes_[at].force = {};
-      shapes_[at].torque = {};
-      shapes_[at].loaded = false;
-    }
-    loaded_.clear();
-  }
+  void begin_step(Real /*step*/) { ++step_; }
 
   void end_step(Real step) {
     top_speed_ = 0;
@@ -204,11 +191,8 @@ class scenery {
  private:
   /// Whether nothing can be in a box within this step, so that a body there need not ask.
   friend bool is_clear(const scenery& all, const bounds<Dim, Real>& box, Real step) {
-    for (const index at : all.planes_) {
-      if (all.shapes_[at].moves() || all.shapes_[at].plane_reaches(box)) return false;
-    }
     return all.tree_.each_within(detail::inflated(box, all.top_speed_ * step),
-                                 [](index) { return false; });
+                                 [&](index at) { return all.shapes_[at].is_clear_of(box); });
   }
 
   friend detail::saved_scenery<Dim, Real>;
@@ -225,23 +209,21 @@ class scenery {
   template <class Definition>
   result<host_id> add(const Definition& definition, const settings& with) {
     if (const status valid = detail::validate_surface(with.surface); !valid) return valid.error();
-    result<shape> made = detail::make_shape(definition, planes_.memory());
+    result<shape> made = detail::make_shape(definition, moving_.memory());
     if (!made) return made.error();
     made->settings = with;
 
     const index at = shapes_.next_index();
     const index count = detail::maximum(shapes_.extent(), at + 1);
-    if (!shapes_.reserve() || !tree_.reserve(count) || !moving_.reserve(count) ||
-        !loaded_.reserve(count) || (made->is_plane() && !planes_.push(at)))
+    if (!shapes_.reserve() || !tree_.reserve(count) || !moving_.reserve(count))
       return detail::no_memory;
-    if (!made->is_plane()) tree_.insert(at, made->extent());
+    tree_.insert(at, made->extent());
     shapes_.add(*std::move(made));
     return id_at(at);
   }
 
   void move(index at, const pose<Dim, Real>& to) {
     shapes_[at].pose = to;
-    if (shapes_[at].is_plane()) return;
     tree_.remove(at);
     tree_.insert(at, shapes_[at].extent());
   }
@@ -251,11 +233,10 @@ class scenery {
   }
 
   detail::pool<shape, handle<shape>> shapes_;
-  detail::changing_tree<Dim, Real> tree_;  ///< Of all but the planes.
-  detail::buffer<index> planes_;
+  detail::changing_tree<Dim, Real> tree_;
   detail::buffer<index> moving_;  ///< Sorted.
-  detail::buffer<index> loaded_;
-  Real top_speed_ = 0;  ///< Of anything in the tree.
+  std::uint64_t step_ = 0;        ///< How many have begun.
+  Real top_speed_ = 0;            ///< Of anything but a plane.
 };
 
 template <int Dim, class Real>

@@ -14,11 +14,6 @@ namespace jounce::inline JOUNCE_ISA::detail {
 template <int Dim, class Real>
 using made_shape = result<scenery_shape<Dim, Real>>;
 
-template <class Real>
-constexpr bool is_size(Real x) {
-  return is_positive(x) && is_within(x, limits::distance);
-}
-
 template <class T>
 bool are_coordinates(const array_view<T>& values) {
   bool all = true;

@@ -24,7 +24,7 @@ struct scenery_shape {
   angular<Dim, Real> spin{};
   vector force{};
   angular<Dim, Real> torque{};
-  bool loaded = false;
+  std::uint64_t loaded_in = 0;  ///< The step that those two are from.
 
   struct contact_request {
     const contact_query<Dim, Real>& query;
@@ -40,8 +40,11 @@ struct scenery_shape {
   bool is_plane() const { return plane_normal != vector{}; }
   bool moves() const { return velocity != vector{} || spin != angular<Dim, Real>{}; }
 
-  /// Holds the shape, in world axes. Not for a plane.
+  /// Holds the shape, in world axes. A plane's is off centre, so that it shares no branch of a
+  /// tree.
   box extent() const {
+    if (is_plane())
+      return {splat<Dim>(Real(-limits::magnitude)), splat<Dim>(Real(2 * limits::magnitude))};
     box own = own_extent();
     if (bottomless) own.lower.y = -static_cast<Real>(limits::distance);
     return transformed(pose, own);
@@ -52,19 +55,12 @@ struct scenery_shape {
 
   /// No farther than `length`.
   touch<Dim, Real> cast(const cast_query<Dim, Real>& in_world, Real length) const {
-    const bool turned = !is_identity(pose.rotation);
-    cast_query<Dim, Real> query{in_world.origin - pose.position, in_world.direction, length,
-                                in_world.radius, in_world.min_facing};
-    if (turned) {
-      query.origin = inverse(pose.rotation) * query.origin;
-      query.direction = inverse(pose.rotation) * query.direction;
-    }
+    const cast_query<Dim, Real> query{to_local(pose, in_world.origin),
+                                      inverse(pose.rotation) * in_world.direction, length,
+                                      in_world.radius, in_world.min_facing};
     touch<Dim, Real> found = facets.empty() ? cast_convex(query) : cast_on_facets(facets, query);
-    if (turned) {
-      found.point = pose.rotation * found.point;
-      found.normal = pose.rotation * found.normal;
-    }
-    found.point += pose.position;
+    found.point = pose * found.point;
+    found.normal = pose.rotation * found.normal;
     return found;
   }
 
@@ -86,9 +82,11 @@ struct scenery_shape {
     });
   }
 
-  bool plane_reaches(const box& region) const {
+  /// Whether it is a plane that stays out of `region`.
+  bool is_clear_of(const box& region) const {
+    if (!is_plane() || moves()) return false;
     const vector normal = pose.rotation * plane_normal;
-    return dot(normal, (region.lower + region.upper) / 2 - pose.position) <=
+    return dot(normal, (region.lower + region.upper) / 2 - pose.position) >
            dot(absolute(normal), (region.upper - region.lower) / 2);
   }
 

@@ -14,8 +14,9 @@ class saved_scenery {
   static void save(writer<Real>& archive, const scenery<Dim, Real>& from) {
     archive.count(from.shapes_.size());
     from.shapes_.each([&](index at, const scenery_shape<Dim, Real>& each) {
-      archive(shape_state{from.id_at(at), each.pose, each.velocity, each.spin,
-                          each.settings.surface, each.force, each.torque});
+      const host_id id = from.id_at(at);
+      archive(shape_state{id, each.pose, each.velocity, each.spin, each.settings.surface,
+                          from.force_on(id), from.torque_on(id)});
     });
     archive(from.top_speed_);
   }

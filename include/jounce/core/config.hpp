@@ -24,18 +24,14 @@
 #define JOUNCE_ISA plain
 #endif
 
-// For small maths and kernels, where a call costs more than the work.
-#if defined(_MSC_VER) && !defined(__clang__)
-#define JOUNCE_INLINE __forceinline
-#else
-#define JOUNCE_INLINE inline __attribute__((always_inline))
-#endif
-
-// Keeps builds quick: for code that is seldom run and called from many places, and for calls that
+// INLINE is for small maths and kernels, where a call costs more than the work. OUTLINE keeps
+// builds quick: it is for code that is seldom run and called from many places, and for calls that
 // `extern template` should leave to another file.
 #if defined(_MSC_VER) && !defined(__clang__)
+#define JOUNCE_INLINE __forceinline
 #define JOUNCE_OUTLINE __declspec(noinline)
 #else
+#define JOUNCE_INLINE inline __attribute__((always_inline))
 #define JOUNCE_OUTLINE __attribute__((noinline))
 #endif
 

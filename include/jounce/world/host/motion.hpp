@@ -142,15 +142,6 @@ struct unseen_hold {
     torque.learn(pushed.angular, surprise.angular, gained.angular, momentum.angular, step);
   }
 
-  void begin_step() {
-    force.begin_step();
-    torque.begin_step();
-  }
-  void begin_substep() {
-    force.begin_substep();
-    torque.begin_substep();
-  }
-
   /// A floor or a rope acts one way. A load that is off centre may be on either side.
   void resist(const host_body<Dim, Real>& body, motion<Dim, Real>& velocity, Real h) {
     force.resist(body.inverse_mass, body.velocity, velocity.linear, h, false);

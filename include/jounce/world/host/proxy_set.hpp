@@ -150,7 +150,8 @@ class host_proxy_set {
       if (proxy.expected.due) compare_with_forecast(proxy);
     }
     if (!proxy.state.awake || !proxy.is_dynamic()) proxy.lead = {};
-    proxy.hold.begin_step();
+    proxy.hold.force.begin_step();
+    proxy.hold.torque.begin_step();
     bodies.velocity(proxy.slot) = velocity_of(proxy.state) - proxy.lead;
     bodies.travels[proxy.slot] = {};
     bodies.set_inverse_mass(proxy.slot, 0, {});
@@ -186,7 +187,8 @@ class host_proxy_set {
       host_proxy<Dim, Real>& proxy = all[at];
       if (bodies.inverse_mass(proxy.slot) <= 0) continue;
       bodies.velocity(proxy.slot).linear += proxy.state.acceleration * h;
-      proxy.hold.begin_substep();
+      proxy.hold.force.begin_substep();
+      proxy.hold.torque.begin_substep();
       resist(proxy.slot, bodies, h);
     }
   }

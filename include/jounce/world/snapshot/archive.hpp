@@ -79,23 +79,16 @@ class digest {
   std::uint64_t size_ = 0;
 };
 
+template <class T, class... Kinds>
+inline constexpr bool is_one_of = (std::is_same_v<T, Kinds> || ...);
+
 /// Whether a type is made of scalars alone, and is stored as they are declared.
 template <class T>
 inline constexpr bool is_numbers = std::is_floating_point_v<T>;
-template <int Dim, class T>
-inline constexpr bool is_numbers<vec<Dim, T>> = true;
-template <int Dim, class T>
-inline constexpr bool is_numbers<rotation<Dim, T>> = true;
-template <int Dim, class T>
-inline constexpr bool is_numbers<pose<Dim, T>> = true;
-template <int Dim, class T>
-inline constexpr bool is_numbers<symmetric<Dim, T>> = true;
-template <int Dim, class T>
-inline constexpr bool is_numbers<bounds<Dim, T>> = true;
-template <int Dim, class T>
-inline constexpr bool is_numbers<motion<Dim, T>> = true;
-template <int Dim, class T>
-inline constexpr bool is_numbers<mover<Dim, T>> = true;
+template <template <int, class> class Kind, int Dim, class T>
+inline constexpr bool is_numbers<Kind<Dim, T>> =
+    is_one_of<Kind<Dim, T>, vec<Dim, T>, rotation<Dim, T>, pose<Dim, T>, symmetric<Dim, T>,
+              bounds<Dim, T>, motion<Dim, T>, mover<Dim, T>>;
 template <class T, std::size_t Size>
 inline constexpr bool is_numbers<std::array<T, Size>> = is_numbers<T>;
 
@@ -112,10 +105,7 @@ void transfer(Archive& archive, std::array<T, Size>& values) {
 }
 template <class Archive, class T>
 void transfer(Archive& archive, buffer<T>& values) {
-  if constexpr (std::is_same_v<T, index> && Archive::loads)
-    archive.indices(values);
-  else
-    archive.each(values, [&](T& each) { archive(each); });
+  archive.each(values, [&](T& each) { archive(each); });
 }
 
 /// Whether it is stored as its own bytes. A call with only such fields is done in one piece.
@@ -259,12 +249,6 @@ class reader {
     values = buffer<T>(memory);
     allocated(values.resize(count(0)));
     for (T& value : values) visit(value);
-  }
-  void indices(buffer<index>& values) {
-    values = buffer<index>(memory);
-    if (!allocated(values.resize(count(0))) || values.empty()) return;
-    const std::size_t bytes = values.size() * sizeof(index);
-    copy_little_endian<sizeof(index)>(values.data(), take(bytes), bytes);
   }
 
   /// These give whether all is still well.

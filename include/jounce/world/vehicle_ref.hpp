@@ -71,7 +71,7 @@ class vehicle_ref : public detail::reference<Dim, Real, vehicle_id, detail::vehi
       to.clutch = detail::clamped(to.clutch, Real(0), Real(1));
       to.tilt = to.tilt / detail::maximum(detail::magnitude(to.tilt), Real(1));
       const vehicle_controls<Dim, Real> old = std::exchange(v.controls, to);
-      if (old.steer != to.steer) detail::aim_wheels(v);
+      if (old.steer != to.steer) v.aim_wheels();
       v.changed = v.changed || old.brake != to.brake || old.handbrake != to.handbrake ||
                   old.tilt != to.tilt || old.gear != to.gear || old.clutch != to.clutch;
     });
@@ -79,7 +79,7 @@ class vehicle_ref : public detail::reference<Dim, Real, vehicle_id, detail::vehi
   status drive_wheel(std::uint32_t at, const wheel_controls<Real>& to) {
     return command(detail::validate(to), [&](vehicle& v) -> status {
       if (!has(v, at)) return no_wheel;
-      if (std::exchange(v.wheels[at].controls, to) != to) detail::aim_wheels(v);
+      if (std::exchange(v.wheels[at].controls, to) != to) v.aim_wheels();
       return {};
     });
   }
@@ -87,7 +87,7 @@ class vehicle_ref : public detail::reference<Dim, Real, vehicle_id, detail::vehi
   status set_settings(const vehicle_settings<Dim, Real>& to) {
     return command(detail::validate(to), [&](vehicle& v) {
       v.settings = to;
-      detail::aim_wheels(v);
+      v.aim_wheels();
     });
   }
   /// On a soft chassis it stays on the cells that it was first mounted on.
@@ -95,8 +95,8 @@ class vehicle_ref : public detail::reference<Dim, Real, vehicle_id, detail::vehi
     return command({}, [&](vehicle& v) -> status {
       if (!has(v, at)) return no_wheel;
       if (const status valid = detail::validate(to, at, v.wheels.size()); !valid) return valid;
-      detail::define_wheel(v.wheels[at], to);
-      detail::aim_wheels(v);
+      v.wheels[at].define(to);
+      v.aim_wheels();
       return {};
     });
   }

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <jounce/world/edits.hpp>
-#include <jounce/world/vehicle/steering.hpp>
 
 namespace jounce::inline JOUNCE_ISA {
 
@@ -88,9 +87,9 @@ result<vehicle_id> add_vehicle(world_state<Dim, Real>& s, const vehicle_def<Dim,
     }
     if (i == 0 || v.soft_chassis) holder->vehicles.insert_sorted(at);
     v.wheels[i].state.attached = true;
-    define_wheel(v.wheels[i], def.wheels[i]);
+    v.wheels[i].define(def.wheels[i]);
   }
-  aim_wheels(v);
+  v.aim_wheels();
   for (wheel<Dim, Real>& w : v.wheels) {
     const index slot = s.bodies.slot_of(w.body);
     const vec<Dim, Real> forward = s.bodies.poses[slot].value.rotation * v.settings.forward;

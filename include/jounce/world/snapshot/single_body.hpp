@@ -5,7 +5,6 @@
 
 #include <jounce/world/snapshot/snapshot.hpp>
 #include <jounce/world/soft/reshaping.hpp>
-#include <jounce/world/vehicle/steering.hpp>
 
 namespace jounce::inline JOUNCE_ISA::detail {
 
@@ -118,7 +117,7 @@ void replace_vehicle(vehicle<Dim, Real>& v, vehicle<Dim, Real>& saved) {
     w.stance.reset();
   }
   v = std::move(saved);
-  aim_wheels(v);
+  v.aim_wheels();
 }
 
 template <int Dim, class Real>

@@ -79,6 +79,12 @@ struct wheel {
   bool is_reported_lost = false;
 
   wheel_place<Dim, Real> now{};
+
+  void define(const wheel_def<Dim, Real>& to) {
+    def = to;
+    bound_for.reset();
+    min_facing = static_cast<Real>(cosine(static_cast<double>(to.max_slope)));
+  }
 };
 
 template <int Dim, class Real>
@@ -109,6 +115,42 @@ struct vehicle {
   /// Seconds for which a host moves the chassis at its present velocity, whatever we do.
   Real coasting = 0;
   Real work = 0;  ///< The most that its wheels may have done.
+
+  /// Works out each wheel's directions, and marks the vehicle as changed. With Ackermann steering a
+  /// wheel `ahead` of the fixed wheels and `aside` of the middle turns about the same point as one
+  /// in the middle would: tan = ahead tan0 / (ahead - aside tan0).
+  void aim_wheels() {
+    changed = true;
+    const vec<Dim, Real> forward = settings.forward = normalized(settings.forward);
+    const vec<Dim, Real> up = settings.up = normalized(settings.up);
+    vec<Dim, Real> middle;
+    vec<Dim, Real> fixed;
+    Real fixed_count = 0;
+    for (const wheel<Dim, Real>& w : wheels) {
+      middle += w.def.position / static_cast<Real>(wheels.size());
+      if (absolute(w.def.max_steer) > 0) continue;
+      fixed += w.def.position;
+      fixed_count += 1;
+    }
+    for (wheel<Dim, Real>& w : wheels) {
+      w.down = normalized(w.def.direction.value_or(-up));
+      w.axle = cross(up, forward) / magnitude(cross(up, forward));
+      if constexpr (Dim == 3) {
+        if (!w.state.attached) continue;
+        w.state.steer = w.controls.steer;
+        if (absolute(controls.steer * w.def.max_steer) > 0) {
+          const auto lock = rotation<2, Real>::by(controls.steer * w.def.max_steer);
+          const Real ahead =
+              dot(w.def.position - (fixed_count > 0 ? fixed / fixed_count : middle), forward);
+          const Real aside = settings.ackermann * dot(w.def.position - middle, w.axle);
+          const Real skew = absolute(ahead) > w.def.radius / 8 ? aside / ahead : 0;
+          w.state.steer += arc_tangent(lock.sin, lock.cos - skew * lock.sin);
+        }
+        if (absolute(w.state.steer) > 0)
+          w.axle = rotation<3, Real>::by(w.down * -w.state.steer) * w.axle;
+      }
+    }
+  }
 
   /// False if none is left.
   bool lose_wheels_on(body_id body) {

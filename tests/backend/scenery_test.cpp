@@ -92,6 +92,32 @@ TEMPLATE_LIST_TEST_CASE("many shapes that come, go and move agree with brute for
   CHECK(hits > 100);
 }
 
+TEST_CASE("scenery answers in the same order however its shapes came to be where they are",
+          "[scenery]") {
+  dice<3, float> roll;
+  scenery3 placed;
+  scenery3 shuffled;
+  std::vector<std::pair<host_id, vec3>> homes;
+  for (int i = 0; i < 200; ++i) {
+    const vec3 home = i % 10 == 0 ? vec3{} : roll.point(-5, 5);  // Some share a centre.
+    REQUIRE(placed.add_ball({home}));
+    homes.emplace_back(*shuffled.add_ball({roll.point(-500, 500)}), home);
+  }
+  for (std::size_t i = homes.size(); i-- > 0;)
+    REQUIRE(shuffled.set_pose(homes[i].first, {homes[i].second}));
+
+  const auto order_in = [](const scenery3& ground) {
+    const probe<3, float> everything{.radius = 20};
+    sink<contact<3, float>> found;
+    ground.contacts({.probes = {&everything, 1}, .bounds = {{-20, -20, -20}, {20, 20, 20}}}, found);
+    std::vector<host_id> order;
+    for (const contact<3, float>& each : found.answers()) order.push_back(each.body);
+    return order;
+  };
+  CHECK(order_in(placed).size() == homes.size());
+  CHECK(order_in(shuffled) == order_in(placed));
+}
+
 TEST_CASE("casts on primitives match closed forms", "[scenery]") {
   scenery3 ground;
   const host_id floor = *ground.add_plane({.normal = {0, 2}, .point = {0, -1}}, {{.tag = 7}});

@@ -50,10 +50,10 @@ std::uint64_t hash_of_busy_scene(int min_substeps) {
 
 TEST_CASE("busy scenes give their golden hashes", "[trust]") {
   CHECK(hash_of_busy_scene<world2f>(4) == 0xFEA0F9633F833CDBU);
-  CHECK(hash_of_busy_scene<world3d>(4) == 0xF9979AC86FB4CDF3U);
+  CHECK(hash_of_busy_scene<world3d>(4) == 0x67487AC5733B7DAAU);
   // With the same substeps for everything.
   CHECK(hash_of_busy_scene<world2d>(48) == 0x231F09297CF808CAU);
-  CHECK(hash_of_busy_scene<world3f>(48) == 0x7A2B571D758CB5D0U);
+  CHECK(hash_of_busy_scene<world3f>(48) == 0xCB2AE5FF597EE9BAU);
 }
 
 TEST_CASE("a scene on a host gives its golden hash", "[trust]") {

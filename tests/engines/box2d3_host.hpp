@@ -80,7 +80,10 @@ class box2d3_host {
   /// 3.1 has no motion locks.
   template <class BodyId = b2BodyId>
   static auto lock_position(jounce::host_id id) -> decltype(void(b2Body_GetMotionLocks(BodyId{}))) {
-    b2Body_SetMotionLocks(BodyId{b2LoadBodyId(id)}, {true, true, false});
+    const BodyId body = b2LoadBodyId(id);
+    const b2MassData mass = b2Body_GetMassData(body);
+    b2Body_SetMotionLocks(body, {true, true, false});
+    b2Body_SetMassData(body, mass);  // Locking works it out afresh from the shapes.
   }
   /// For a body `a` of one shape, which touches nothing but `b`.
   void reject_contacts(jounce::host_id a, jounce::host_id /*b*/) const {

@@ -37,14 +37,14 @@ class changing_tree {
   /// Calls `visit(item)` for the leaves that overlap `region`, until it returns false.
   template <class Visit>
   bool each_within(const box& region, Visit visit) const {
-    return root_ == no_index || each_below(nodes_[root_], region, visit);
+    return root_ >= nodes_.extent() || each_below(nodes_[root_], region, visit);
   }
 
   /// Calls `visit(item)` for the leaves whose `cost(box)` is within `limit`, the cheaper child
   /// first. A visit may lower the limit.
   template <class Cost, class Visit>
   void search(Cost cost, const Real& limit, Visit visit) const {
-    if (root_ != no_index && cost(nodes_[root_].bounds) <= limit)
+    if (root_ < nodes_.extent() && cost(nodes_[root_].bounds) <= limit)
       search_below(nodes_[root_], cost, limit, visit);
   }
 

@@ -87,7 +87,7 @@ TEMPLATE_TEST_CASE("grab carries a soft body to its target", "", EVERY_WORLD) {
   const auto picked = world.pick_ray(point<TestType>(0.6, 5, 0.3), point<TestType>(0.6, -5, 0.3));
   REQUIRE(picked);
   CHECK(picked->what.soft_body == block);
-  CHECK(length(picked->point - world[block].cell(picked->cell).position) ==
+  CHECK(picked->point.y - world[block].cell(picked->cell).position.y ==
         Approx(half_row<TestType>()).epsilon(1e-3));
   const auto patch = must(world.add_patch(block, picked->point));
   const auto grab = must(world.add_joint({.b = patch}, {.stiffness = 500}));

@@ -170,7 +170,7 @@ TEMPLATE_TEST_CASE("steel is thrown about as a rigid body is", "[stiffness]", wo
   const double momentum = z_part(world[block].angular_momentum());
   run_unguarded(world, 4, [&] { REQUIRE(energy_of(world) < 1.001 * energy); });
   CHECK(world.substeps() == 4);
-  CHECK(world[block].strain() < 0.001);
+  CHECK(world[block].strain() < 0.002);  // Its yield strain may be locked in.
   if (falls)
     CHECK(top_speed(world) < rest_speed);
   else

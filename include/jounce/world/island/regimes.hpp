@@ -3,6 +3,8 @@
 /// Derivation: docs/math/frames.md.
 #pragma once
 
+#include <algorithm>
+
 #include <jounce/lattice/sampled_region.hpp>
 #include <jounce/world/collide/context.hpp>
 #include <jounce/world/island/island_set.hpp>
@@ -23,7 +25,9 @@ Real inverse_mass_of_whole(const body_manager<Dim, Real>& bodies, index slot) {
 
 template <int Dim, class Real>
 Real closing_speed(const body_manager<Dim, Real>& bodies, const contact_point<Dim, Real>& p) {
-  return dot(velocity_at(bodies.velocity(p.a), p.lever_a) - velocity_at(bodies.velocity(p.b), p.lever_b), p.normal);
+  return dot(
+      velocity_at(bodies.velocity(p.a), p.lever_a) - velocity_at(bodies.velocity(p.b), p.lever_b),
+      p.normal);
 }
 
 /// A mass M that meets a cell of mass m at a speed v presses it in by about 1.5 v sqrt(M / m) / r,
@@ -32,11 +36,18 @@ template <int Dim, class Real>
 bool is_hard_blow(const body_manager<Dim, Real>& bodies, const contact_point<Dim, Real>& p,
                   const lattice_instance<Dim, Real>& soft, index slot, Real step) {
   const Real speed = closing_speed(bodies, p);
-if (speed * step <= maximum(p.gap, Real(0))) return false;
+  if (speed * step <= maximum(p.gap, Real(0))) return false;
   const Real ratio = bodies.inverse_mass(slot) /
                      (inverse_mass_of_whole(bodies, p.a) + inverse_mass_of_whole(bodies, p.b));
   const Real harmless = minimum(soft.summary.safe_strain, number<Real>(0.05)) * soft.made.spacing;
   return number<Real>(1.5) * speed * square_root(ratio) > harmless * soft.summary.substep_rate;
+}
+
+/// Such as a rope or a cloth, which no frame could stand for.
+template <int Dim, class Real>
+bool is_mostly_thin(const lattice_instance<Dim, Real>& soft) {
+  const auto is_thin = [](const instance_cell<Dim, Real>& cell) { return cell.is_thin; };
+  return 2 * std::count_if(soft.cells.begin(), soft.cells.end(), is_thin) > soft.cells.size();
 }
 
 /// A fast body finds contacts all round it, in case it is deflected. A carried one that will strike
@@ -48,7 +59,8 @@ void drop_idle_contacts(const collision_context<Dim, Real>& context) {
     return bodies.is_cell(slot) ? &bodies.instance(bodies.owners[slot].at).frames : nullptr;
   };
   bodies.soft_bodies.instances.each([](index, lattice_instance<Dim, Real>& soft) {
-    soft.frames.is_coasting = soft.frames.is_carried() && soft.pull <= 0 && soft.accelerations.empty();
+    soft.frames.is_coasting =
+        soft.frames.is_carried() && soft.pull <= 0 && soft.accelerations.empty();
   });
   for (const contact_point<Dim, Real>& p : context.found) {
     if (closing_speed(bodies, p) * context.step < maximum(p.gap, Real(0)) + p.radius / 8) continue;
@@ -58,7 +70,8 @@ void drop_idle_contacts(const collision_context<Dim, Real>& context) {
   }
   context.found.erase_if([&](const contact_point<Dim, Real>& p) {
     return p.a == ground_slot && bodies.is_cell(p.b) && frames_at(p.b)->is_coasting &&
-           p.gap > p.radius / 2 + context.fall() + maximum(closing_speed(bodies, p) * context.step, Real(0));
+           p.gap > p.radius / 2 + context.fall() +
+                       maximum(closing_speed(bodies, p) * context.step, Real(0));
   });
 }
 
@@ -110,10 +123,11 @@ template <int Dim, class Real>
     if (!soft.needs_frames()) {
       const bool is_calm = wobble_of(soft, bodies) < number<Real>(calm_speed) * soft.made.spacing;
       soft.frames.calm_time = is_calm ? soft.frames.calm_time + context.step : 0;
-      if (soft.frames.calm_time < number<Real>(0.1)) return;
+      if (soft.frames.calm_time < number<Real>(0.1) || is_mostly_thin(soft)) return;
     }
     complete = carry(soft, bodies) && complete;
-    for (const index at : soft.patches) bodies.patches[at].is_placed = false; });
+    for (const index at : soft.patches) bodies.patches[at].is_placed = false;
+  });
   drop_idle_contacts(context);
   return complete;
 }

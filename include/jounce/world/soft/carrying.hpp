@@ -113,6 +113,7 @@ template <int Dim, class Real>
   if (soft.last_substep <= 0) soft.last_substep = 1 / maximum(soft.summary.substep_rate, Real(1));
   frames.origin = bodies.origins[soft.range.first].value;
   frames.is_settled = false;
+  frames.creep_time = 0;
   for (index piece = 0; piece < soft.components.size(); ++piece) {
     const cluster<Dim, Real> whole = measure(soft, bodies, cells_of_component(soft, piece));
     frames.pieces[piece] = {{whole.centre, {}}, whole.velocity(), whole.mass, whole.inertia};

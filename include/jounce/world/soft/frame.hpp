@@ -42,10 +42,11 @@ struct frame_state {
   vec<Dim, Real> origin{};
   Real turn_per_mobility = 0;
   Real spare_strength = 0;  ///< The share by which its loads can change before that matters.
-  Real calm_time = Real(limits::step);  ///< Seconds for which it has not been seen to deform.
+  Real creep_time = 0;      ///< Seconds for which the relaxation has failed to settle.
+  Real calm_time = 0;       ///< Seconds for which it has not been seen to deform.
   bool is_settled = false;
   bool is_coasting = false;  ///< It strikes nothing in this step.
-  bool is_riding = false;  ///< During the substeps, each frame is in the slot of its first cell.
+  bool is_riding = false;    ///< During the substeps, each frame is in the slot of its first cell.
 
   [[nodiscard]] bool is_carried() const { return !cells.empty(); }
 };

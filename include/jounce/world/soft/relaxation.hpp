@@ -46,7 +46,9 @@ class relaxation {
 
     frames_.spare_strength = spare_strength();
     frames_.is_settled = residual <= tolerance() / 8 && !soft_.damage.has_yielded;
-    if (is_seen && !soft_.needs_frames()) soft_.disturb();
+    // A slender limb would take too long this way.
+    frames_.creep_time = frames_.is_settled ? 0 : frames_.creep_time + step;
+    if (!soft_.needs_frames() && (is_seen || frames_.creep_time > Real(0.25))) soft_.disturb();
     if (is_seen) soft_.release();
   }
 
@@ -182,13 +184,14 @@ class relaxation {
       Real excess = 1;
       soft_.each_cell(piece, [&](index cell) {
         const motion<Dim, Real> move = move_of(cell);
-        excess = maximum(excess, 4 * maximum(length(move.linear) / soft_.made.spacing, magnitude(move.angular)));
+        excess = maximum(
+            excess, 4 * maximum(length(move.linear) / soft_.made.spacing, magnitude(move.angular)));
       });
       is_seen = is_seen || excess > 1;
       soft_.each_cell(piece, [&](index cell) {
         carried_cell<Dim, Real>& own = frames_.cells[cell];
         const motion<Dim, Real> move = move_of(cell) * (1 / excess);
-if (soft_.needs_frames() ||
+        if (soft_.needs_frames() ||
             length(move.linear) < 4 * number<Real>(calm_speed) * soft_.made.spacing * step)
           own.shift += move;
         else

@@ -125,9 +125,7 @@ void share_mass(lattice_instance<Dim, Real>& soft, body_store<Dim, Real>& bodies
   }
   soft.sum_components();
   const cluster<Dim, Real> after = measure(soft, bodies, all);
-  motion<Dim, Real> lost = before.momentum - after.momentum;
-  lost.angular += cross(before.centre - after.centre, before.momentum.linear);
-  add_velocity(soft, bodies, after.centre, after.response(lost), all);
+  add_velocity(soft, bodies, after.centre, after.response(before.momentum - after.momentum), all);
 }
 
 }  // namespace jounce::inline JOUNCE_ISA::detail

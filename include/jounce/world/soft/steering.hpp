@@ -73,15 +73,17 @@ void hold_rotation(lattice_instance<Dim, Real>& soft, body_store<Dim, Real>& bod
   soft.work += dot(spin, c.inertia * spin);
 }
 
-/// First in each substep: see lattice_instance::steer.
+/// In each substep: see lattice_instance::steer.
 template <int Dim, class Real>
 void steer_pieces(lattice_instance<Dim, Real>& soft, const soft_body_set<Dim, Real>& set,
-                  body_store<Dim, Real>& bodies, Real h) {
+                  body_store<Dim, Real>& bodies, Real h, steering what) {
   for (index piece = 0; piece < soft.components.size(); ++piece) {
     if (soft.components[piece].count == 0) continue;
     const piece_settings<Dim, Real>& entry = set.handles[soft.components[piece].id.index];
-    if (entry.target.frequency > 0) follow_target(soft, bodies, piece, entry.target, h);
-    if (entry.rotation_lock) hold_rotation(soft, bodies, piece, *entry.rotation_lock, h);
+    if (what == steering::shape && entry.target.frequency > 0)
+      follow_target(soft, bodies, piece, entry.target, h);
+    if (what == steering::rotation && entry.rotation_lock)
+      hold_rotation(soft, bodies, piece, *entry.rotation_lock, h);
   }
 }
 

@@ -37,7 +37,7 @@ TEMPLATE_TEST_CASE("plank bends by its modulus", "[stiffness]", world2f, world2d
     for (const double x : {-1.5, 1.5})
       must(world.backend().add_capsule(
           {point<TestType>(x, -0.25, -1), point<TestType>(x, -0.25, 1), 0.05F},
-          {.surface = {.friction = 0}}));
+          {.surface = {.friction = x < 0 ? 1.0F : 0.0F}}));  // A pin and a roller.
     const auto plank = must(
         world.add_soft_body(cells, {.youngs_modulus = real_of<TestType>(modulus), .density = 700}));
     run(world, 2);

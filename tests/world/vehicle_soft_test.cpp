@@ -87,9 +87,12 @@ TEMPLATE_TEST_CASE("soft chassis drives as a rigid one does", "[vehicles]", worl
   }
   const auto drive = [&](const auto& controls, double seconds) {
     for (const jounce::vehicle_id car : {soft.id, rigid}) must(world[car].drive(controls));
-    run(world, seconds, 60);
+    double excess = 0;  // In the mean, since they may change gear a step apart.
+    run(world, seconds, 60, [&](double) {
+      excess += (world[soft.id].wheel(0).load - world[rigid].wheel(0).load) / (60 * seconds);
+    });
     CHECK(world[soft.id].speed() == Approx(world[rigid].speed()).epsilon(0.03).margin(0.001));
-    CHECK(world[soft.id].wheel(0).load == Approx(world[rigid].wheel(0).load).margin(car_load / 10));
+    CHECK(std::abs(excess) < car_load / 30);
   };
   using controls = jounce::vehicle_controls<TestType::dimension, real_of<TestType>>;
   drive(controls{.throttle = 1}, 2.5);

@@ -91,8 +91,7 @@ result<std::optional<pick<Dim, Real>>> pick_by_point(const body_manager<Dim, Rea
       });
       with_faces_of(soft, bodies, cell, [&](const cell_faces<Dim, Real>& faces) {
         const auto met = faces.meet(offset, {}, radius);
-        const bool is_near = length(offset) < maximum(faces.reach, extent);
-        if (met && (met->gap >= 0 || is_near) &&
+        if (met && (met->gap >= -soft.radius_of(cell) || length(offset) < extent) &&
             faces.height_of(met->point) < soft.made.spacing / 64)
           take({bodies.position(slot) + met->point, met->normal, met->gap}, slot, 0);
       });

@@ -71,8 +71,7 @@ class group_solver {
     contacts_.follow_self_contacts(bodies_, first ? 0 : h.length);
     contacts_.note_approach(bodies_);
     contacts_.warm_start(bodies_, h);
-    steer(h,
-          steering::rotation);  // Any earlier, it would answer the contacts late and feed a bounce.
+
     if constexpr (has_joints) warm_start_attachments(h);
     context_.integrator.accelerate(group_, bodies_, settings.gravity, h.length);
     bodies_.hosts.accelerate(members_.proxies, bodies_, h.length);
@@ -81,6 +80,8 @@ class group_solver {
       solve_instance(soft, bodies_, settings.gravity, h, first);
     });
     take_second_passes(h);
+    steer(h,
+          steering::rotation);  // Any earlier, it would answer the joints late and feed a bounce.
     if constexpr (has_joints) solve_attachments(h);
     contacts_.solve(bodies_);
     refine_volumes(h, tolerance);

@@ -195,7 +195,7 @@ class island_set {
     };
     bodies.soft_bodies.instances.each([&](index at, const lattice_instance<Dim, Real>& soft) {
       count(numbers_[at], soft.joints.links.size(),
-            soft.frames.is_carried() ? 0 : soft.summary.substep_rate);
+            soft.frames.is_carried() ? 0 : soft.wanted_substep_rate(settings.max_substep_rate));
     });
     joints.all.each([&](index at, const standalone_joint<Dim, Real>& joint) {
       count(island_of(bodies, joints.rows.links[at]), 2, joint.substep_rate);

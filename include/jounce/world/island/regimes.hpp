@@ -43,11 +43,14 @@ bool is_hard_blow(const body_manager<Dim, Real>& bodies, const contact_point<Dim
   return number<Real>(1.5) * speed * square_root(ratio) > harmless * soft.summary.substep_rate;
 }
 
-/// Such as a rope or a cloth, which no frame could stand for.
+/// Not a rope or a cloth, nor a body that its own weight would press in by a tenth of a spacing,
+/// were it to stand on one cell. That is about 4 g / r^2 for each of its cells.
 template <int Dim, class Real>
-bool is_mostly_thin(const lattice_instance<Dim, Real>& soft) {
+bool could_pass_for_rigid(const lattice_instance<Dim, Real>& soft, const vec<Dim, Real>& gravity) {
   const auto is_thin = [](const instance_cell<Dim, Real>& cell) { return cell.is_thin; };
-  return 2 * std::count_if(soft.cells.begin(), soft.cells.end(), is_thin) > soft.cells.size();
+  return 4 * length(gravity) * static_cast<Real>(soft.living_cells) <
+             squared(soft.summary.substep_rate) * soft.made.spacing / 10 &&
+         2 * std::count_if(soft.cells.begin(), soft.cells.end(), is_thin) <= soft.cells.size();
 }
 
 /// A fast body finds contacts all round it, in case it is deflected. A carried one that will strike
@@ -82,17 +85,20 @@ template <int Dim, class Real>
 [[nodiscard]] bool choose_regimes(const collision_context<Dim, Real>& context,
                                   vehicle_set<Dim, Real>& vehicles) {
   body_manager<Dim, Real>& bodies = context.bodies;
+  const auto crash_time = number<Real>(0.04);
   const auto free_up = [&](index slot, auto is_struck) {
     if (slot == no_index || !bodies.is_cell(slot)) return;
     lattice_instance<Dim, Real>& soft = bodies.instance(bodies.owners[slot].at);
-    if (soft.frames.calm_time <= 0 || soft.needs_frames() ||
+    if (soft.frames.crash_time >= crash_time || soft.needs_frames() ||
         soft.summary.substep_rate <= context.settings.substep_rate || !is_struck(soft))
       return;
-    soft.disturb();
+    if (soft.frames.is_carried()) soft.disturb();
     soft.frames.calm_time = -context.step;
+    soft.frames.crash_time = crash_time;
   };
   bool any_stiff = false;
-  bodies.soft_bodies.instances.each([&](index, const lattice_instance<Dim, Real>& soft) {
+  bodies.soft_bodies.instances.each([&](index, lattice_instance<Dim, Real>& soft) {
+    soft.frames.crash_time = maximum(soft.frames.crash_time - context.step, Real(0));
     any_stiff = any_stiff || soft.needs_frames() ||
                 soft.summary.substep_rate > context.settings.substep_rate;
   });
@@ -121,9 +127,11 @@ template <int Dim, class Real>
         soft.summary.substep_rate > context.settings.substep_rate && soft.can_be_carried();
     if (soft.sleep.asleep() || soft.frames.is_carried() || !(gains || soft.needs_frames())) return;
     if (!soft.needs_frames()) {
+      if (!could_pass_for_rigid(soft, context.settings.gravity)) return;
       const bool is_calm = wobble_of(soft, bodies) < number<Real>(calm_speed) * soft.made.spacing;
-      soft.frames.calm_time = is_calm ? soft.frames.calm_time + context.step : 0;
-      if (soft.frames.calm_time < number<Real>(0.1) || is_mostly_thin(soft)) return;
+      soft.frames.calm_time =
+          minimum(soft.frames.calm_time + context.step, is_calm ? Real(1) : Real(0));
+      if (soft.frames.calm_time < number<Real>(0.1)) return;
     }
     complete = carry(soft, bodies) && complete;
     for (const index at : soft.patches) bodies.patches[at].is_placed = false;

@@ -198,7 +198,8 @@ void transfer(Archive& archive, frame_state<Dim, Real>& x) {
   archive.each(x.pieces, [&](piece_frame<Dim, Real>& frame) {
     archive(frame.pose, frame.velocity, frame.mass, frame.inertia);
   });
-  archive(x.origin, x.turn_per_mobility, x.spare_strength, x.creep_time, x.calm_time, x.is_settled);
+  archive(x.origin, x.turn_per_mobility, x.spare_strength, x.crash_time, x.creep_time, x.calm_time,
+          x.is_settled);
 }
 template <class Archive, int Dim, class Real>
 void transfer(Archive& archive, lattice_instance<Dim, Real>& x) {

@@ -66,7 +66,7 @@ void match_force_to_stretch(lattice_instance<Dim, Real>& soft, const body_store<
 }
 
 /// Gives each cell as much mobility as leaves the relaxation stable: by Gershgorin's bound, shares
-/// of 1.3 and 0.6 over the sums of its joints' stiffness and of their stiffness against a turn.
+/// of 0.87 and 0.4 over the sums of its joints' stiffness and of their stiffness against a turn.
 template <int Dim, class Real>
 void set_mobilities(lattice_instance<Dim, Real>& soft) {
   Real widest = 0;
@@ -83,11 +83,11 @@ void set_mobilities(lattice_instance<Dim, Real>& soft) {
       turning += own * (dot(line, line) / 4 + soft.joints.links[each.joint].bending);
     }
     soft.frames.cells[cell].mobility =
-        number<Real>(1.3) * inverse_or_zero(stiffness * soft.last_substep);
+        number<Real>(0.87) * inverse_or_zero(stiffness * soft.last_substep);
     widest = maximum(widest, turning * inverse_or_zero(stiffness));
   }
   soft.frames.turn_per_mobility =
-      soft.cells_turn() ? number<Real>(0.6 / 1.3) * inverse_or_zero(widest) : 0;
+      soft.cells_turn() ? number<Real>(0.4 / 0.87) * inverse_or_zero(widest) : 0;
 }
 
 /// An impact is too brief for the relaxation to feel. So it becomes a force that lasts until it has

@@ -42,6 +42,7 @@ struct frame_state {
   vec<Dim, Real> origin{};
   Real turn_per_mobility = 0;
   Real spare_strength = 0;  ///< The share by which its loads can change before that matters.
+  Real crash_time = 0;      ///< Seconds for which it will go on taking finer substeps.
   Real creep_time = 0;      ///< Seconds for which the relaxation has failed to settle.
   Real calm_time = 0;       ///< Seconds for which it has not been seen to deform.
   bool is_settled = false;

@@ -376,6 +376,12 @@ struct lattice_instance {
 
   [[nodiscard]] bool needs_scan() const { return scan.drift > crush.scan_travel * made.spacing; }
 
+  /// While it is free. At its usual substeps a crash would dent it a fifth too deep.
+  [[nodiscard]] Real wanted_substep_rate(Real most) const {
+    const Real rate = summary.substep_rate;
+    return summary.yields && frames.crash_time > 0 ? maximum(minimum(rate * Real(1.6), most), rate)
+                                                   : rate;
+  }
   /// Whether its frames alone can give it the stiffness that was asked for, and nothing stops them.
   [[nodiscard]] bool needs_frames() const { return summary.stiffening > 1 && can_be_carried(); }
   [[nodiscard]] bool can_be_carried() const { return steer == nullptr && gas.cavities.empty(); }

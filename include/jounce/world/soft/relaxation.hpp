@@ -35,10 +35,12 @@ class relaxation {
     for (index piece = 0; piece < soft_.components.size(); ++piece) add_inertial_loads(piece);
     each_cell([&](index cell, carried_cell<Dim, Real>& own) {
       bodies_.poses[soft_.slot(cell)].value = own.place;
-      bodies_.movers[soft_.slot(cell)].value = {own.creep, own.mobility};
-      own.creep = {};  // It now sums this step's.
+      bodies_.movers[soft_.slot(cell)].value = {{}, own.mobility};
+      bodies_.travels[soft_.slot(cell)].value = own.creep;  // Until place_cells.
+      own.creep = {};                                       // It now sums this step's.
     });
     Real residual = 0;
+    const int passes = is_still && soft_.needs_frames() ? 32 : 8;
     for (int pass = 0; pass < passes; ++pass) residual = take_pass();
     const bool is_seen = keep_creep(step);
     place_cells(soft_, bodies_, start_);
@@ -48,12 +50,17 @@ class relaxation {
     frames_.is_settled = residual <= tolerance() / 8 && !soft_.damage.has_yielded;
     // A slender limb would take too long this way.
     frames_.creep_time = frames_.is_settled ? 0 : frames_.creep_time + step;
-    if (!soft_.needs_frames() && (is_seen || frames_.creep_time > Real(0.25))) soft_.disturb();
+    if (!soft_.needs_frames() && (is_seen || frames_.creep_time > Real(0.25))) {
+      soft_.disturb();
+      if (is_still) frames_.calm_time = -4;
+    }
     if (is_seen) soft_.release();
   }
 
  private:
-  static constexpr int passes = 8;
+  /// Each pass moves this share of its gain further, which damps the short waves. They would
+  /// otherwise keep stopping the long ones.
+  static constexpr double look_ahead = 0.25;
   using wide = pack<Real>;
 
   template <class Visit>
@@ -113,10 +120,10 @@ class relaxation {
     const cell_ends<Dim, Real> ends{bodies_.movers.data(), bodies_.poses.data(),
                                     wide(frames_.turn_per_mobility)};
     each_cell([&](index cell, carried_cell<Dim, Real>& own) {
-      motion<Dim, Real>& creep = bodies_.velocity(soft_.slot(cell));
-      bodies_.travels[soft_.slot(cell)].value = creep;  // Until place_cells.
-      creep += motion<Dim, Real>{own.load.linear, own.load.angular * frames_.turn_per_mobility} *
-               (own.mobility * h_);
+      bodies_.velocity(soft_.slot(cell)) =
+          bodies_.travels[soft_.slot(cell)].value +
+          motion<Dim, Real>{own.load.linear, own.load.angular * frames_.turn_per_mobility} *
+              (own.mobility * h_);
     });
     const auto push = [](auto& row, auto& a, auto& b) { give(row.accumulated, a, b); };
     soft_.joints.pins.template each_pack<true>(ends, push);
@@ -134,7 +141,10 @@ class relaxation {
     });
     each_cell([&](index cell, carried_cell<Dim, Real>& own) {
       motion<Dim, Real>& creep = bodies_.velocity(soft_.slot(cell));
-      if (power < 0) creep = (creep - bodies_.travels[soft_.slot(cell)].value) * Real(0.5);
+      motion<Dim, Real>& kept = bodies_.travels[soft_.slot(cell)].value;
+      const motion<Dim, Real> gain = creep - kept;
+      kept = power < 0 ? gain * Real(0.5) : creep;
+      creep = kept + gain * number<Real>(look_ahead);
       own.creep += creep;
       if (own.blow_energy <= 0) return;
       own.blow_energy -=
@@ -199,7 +209,7 @@ class relaxation {
         is_seen = is_seen || magnitude(own.shift.angular) > number<Real>(0.02) ||
                   length(own.shift.linear) > soft_.made.spacing / 4;
         own.turn = turned<Dim, Real>(own.place.rotation, own.shift.angular);
-        own.creep = bodies_.velocity(soft_.slot(cell));
+        own.creep = bodies_.travels[soft_.slot(cell)].value;
         soft_.set_mass(cell, soft_.cells[cell].mass, bodies_);
       });
     }

@@ -49,8 +49,15 @@ cell_surface<Real> resurface(lattice_instance<Dim, Real>& soft, const cut_face<D
       if (each.cell != no_index) visit(each.cell);
     }
   };
-  for (const index other : tiling::cells_around(cell, each_neighbour, offset_of))
-    made.add_neighbour(offset_of(other));
+  tiling::short_list<index, 12> parted;
+  for (const bond& each : soft.neighbours(cell)) {
+    const link<Real>& ends = soft.joints.links[each.joint];
+    if (each.cell == no_index)
+      parted.add(soft.cell_at(ends.a == soft.slot(cell) ? ends.b : ends.a));
+  }
+  for (const index other : tiling::cells_around(cell, each_neighbour, offset_of)) {
+    if (!parted.holds(other)) made.add_neighbour(offset_of(other));
+  }
 
   tiling::short_list<typename hull::plane, most_surfels<Dim> + 1> faces;
   if (cut.normal != vec<Dim, Real>{})
@@ -61,10 +68,7 @@ cell_surface<Real> resurface(lattice_instance<Dim, Real>& soft, const cut_face<D
   }
   for (const auto& face : faces) made.add_face(face);
 
-  for (const bond& each : soft.neighbours(cell)) {
-    if (each.cell != no_index) continue;
-    const link<Real>& ends = soft.joints.links[each.joint];
-    const index lost = soft.cell_at(ends.a == soft.slot(cell) ? ends.b : ends.a);
+  for (const index lost : parted) {
     const auto parts_them = [&](const auto& face) {
       return face.origin >= first_blade && face.height_of(offset_of(lost)) > -0.25;
     };

@@ -61,15 +61,28 @@ void follow_target(lattice_instance<Dim, Real>& soft, body_store<Dim, Real>& bod
 }
 
 /// Gives the piece the spin that brings it back to `lock` in this substep, up to 10 radians a
-/// second.
+/// second. The cells' own spins do not show in its rotation, so they are left out.
 template <int Dim, class Real>
 void hold_rotation(lattice_instance<Dim, Real>& soft, body_store<Dim, Real>& bodies, index piece,
                    const rotation<Dim, Real>& lock, Real h) {
   const auto cells = cells_of_component(soft, piece);
-  const cluster<Dim, Real> c = measure(soft, bodies, cells);
+  cluster<Dim, Real> c = measure(soft, bodies, cells);
   const angular<Dim, Real> error = angle_of(lock * inverse(best_rotation(soft, bodies, c, cells)));
   const angular<Dim, Real> spin = error * (1 / maximum(h, magnitude(error) / 10));
-  add_velocity<Dim, Real>(soft, bodies, c.centre, {{}, spin - c.velocity().angular}, cells);
+  const auto lever_of = [&](index cell) {
+    return bodies.poses[soft.slot(cell)].value.position - c.centre;
+  };
+  c.momentum = {};
+  c.inertia = round_inertia<Dim>(c.mass * soft.made.gyration / 1000);  // For a row.
+  cells([&](index cell) {
+    const Real mass = soft.cells[cell].mass;
+    c.momentum += acting_at(bodies.velocity(soft.slot(cell)).linear * mass, lever_of(cell));
+    c.inertia = c.inertia + point_inertia(lever_of(cell)) * mass;
+  });
+  const angular<Dim, Real> change = spin - c.velocity().angular;
+  cells([&](index cell) {
+    bodies.velocity(soft.slot(cell)).linear += cross(change, lever_of(cell));
+  });
   soft.work += dot(spin, c.inertia * spin);
 }
 

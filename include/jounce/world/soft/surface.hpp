@@ -84,21 +84,24 @@ JOUNCE_INLINE Real place_surfels(const lattice_instance<Dim, Real>& soft,
     map[axis] = turn * map[axis] * soft.cells[cell].scale[axis];
   }
   const linear_map<Dim, Real> cofactors = map.cofactors();
+  vec<Dim, Real> stretches;
+  for (int axis = 0; axis < Dim; ++axis) stretches[axis] = length(map[axis]);
+  const Real least_stretch = tiling::least(stretches);
   bool is_nearest = true;
   for (surfel<Dim, Real> each : soft.surfels_of(cell)) {
     const vec<Dim, Real> area = cofactors * each.normal;
     const Real per_area = inverse_or_zero(length(area));
     each.point = map * each.point;
     each.normal = area * per_area;
-    each.radius *= dot(cofactors[0], map[0]) * per_area;
+    // The others must not bulge out of a hull that is squeezed across them.
+    each.radius *=
+        minimum(dot(cofactors[0], map[0]) * per_area, is_nearest ? never<Real> : least_stretch);
     each.curvature /= soft.growth_of(cell);
     // Its probe must go on holding the centre, however the cell is sheared.
     if (std::exchange(is_nearest, false)) each.point = each.normal * dot(each.point, each.normal);
     take(each);
   }
-  const Real stretch =
-      maximum(maximum(dot(map[0], map[0]), dot(map[1], map[1])), dot(map[Dim - 1], map[Dim - 1]));
-  Real reach = soft.cells[cell].surface.reach * square_root(stretch);
+  Real reach = soft.cells[cell].surface.reach * -tiling::least(-stretches);
   // Where it is pulled far from a neighbour, their faces still meet.
   for (const bond& each :
        soft.cells[cell].strained ? soft.neighbours(cell) : std::span<const bond>()) {

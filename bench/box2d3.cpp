@@ -44,6 +44,7 @@ class box2d3 {
     }
   }
 
+  void shake(float velocity) { host_.shake(velocity); }
   void step() { host_.step(); }
 
   [[nodiscard]] cell_state cell(std::size_t block, std::size_t index) const {

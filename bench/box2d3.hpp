@@ -9,6 +9,7 @@ namespace bench {
 
 struct box2d3_host {
   b2WorldId world{};
+  b2BodyId ground{};
 
   explicit box2d3_host(const scene& setup) {
     b2WorldDef world_def = b2DefaultWorldDef();
@@ -16,8 +17,9 @@ struct box2d3_host {
     world_def.enableSleep = false;
     world = b2CreateWorld(&world_def);
 
-    const b2BodyDef fixed = b2DefaultBodyDef();
-    const b2BodyId ground = b2CreateBody(world, &fixed);
+    b2BodyDef walls = b2DefaultBodyDef();
+    walls.type = setup.is_shaken ? b2_kinematicBody : b2_staticBody;
+    ground = b2CreateBody(world, &walls);
     b2ShapeDef shape = b2DefaultShapeDef();
     shape.material.friction = friction;
     for (const wall& box : setup.walls) {
@@ -43,6 +45,7 @@ struct box2d3_host {
   box2d3_host& operator=(const box2d3_host&) = delete;
   ~box2d3_host() { b2DestroyWorld(world); }
 
+  void shake(float velocity) const { b2Body_SetLinearVelocity(ground, {velocity, 0}); }
   /// With the four substeps that its manual suggests.
   void step() const { b2World_Step(world, time_step, 4); }
 };

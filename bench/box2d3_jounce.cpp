@@ -14,6 +14,7 @@ struct jounce_on_box2d3 {
 
   explicit jounce_on_box2d3(const scene& setup) : host(setup), blocks(add_blocks(world, setup)) {}
 
+  void shake(float velocity) const { host.shake(velocity); }
   void step() {
     world.step(time_step);
     host.step();

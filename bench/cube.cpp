@@ -6,7 +6,9 @@
 namespace bench {
 namespace {
 
-[[maybe_unused]] const bool added_cube = add_scene<basic_jounce_engine<3>>("jounce", cube16());
+[[maybe_unused]] const bool added_cube =
+    add_scene<basic_jounce_engine<3>>("jounce", cube16()) &&
+    add_scene<basic_jounce_engine<3>>("jounce", shaken(cube16()));
 
 }  // namespace
 }  // namespace bench

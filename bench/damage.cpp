@@ -1,9 +1,6 @@
 // What the peers have no counterpart for: cuts, dents, tears and skins.
-#include <algorithm>
 #include <cmath>
 #include <cstdint>
-#include <ctime>
-#include <limits>
 #include <vector>
 
 #include "jounce.hpp"
@@ -31,29 +28,6 @@ std::size_t count_pieces(benchmark::State& state, const jounce::world2& world) {
   return joints;
 }
 
-/// The least processor time that each step has taken, over repeats. A world does the same work in
-/// every repeat, so this drops the machine's noise and keeps every slow step of our own.
-class step_times {
- public:
-  explicit step_times(std::size_t steps) : least_(steps, std::numeric_limits<double>::infinity()) {}
-
-  template <class Work>
-  void measure(std::size_t step, Work work) {
-    const std::clock_t start = std::clock();
-    work();
-    least_[step] = std::min(least_[step], static_cast<double>(std::clock() - start));
-  }
-  [[nodiscard]] double worst() const { return std::ranges::max(least_); }
-  [[nodiscard]] double median() const {
-    std::vector<double> sorted = least_;
-    std::ranges::sort(sorted);
-    return sorted[sorted.size() / 2];
-  }
-
- private:
-  std::vector<double> least_;
-};
-
 /// block100, after the half second in which it takes its own weight.
 struct standing_block : jounce_engine {
   static constexpr std::size_t side = 100;
@@ -77,31 +51,27 @@ struct standing_block : jounce_engine {
   }
 };
 
+struct shredded_block : standing_block {
+  std::size_t strokes = 0;
+
+  void step() {
+    cut(strokes++);
+    standing_block::step();
+  }
+};
+
 constexpr std::size_t shred_steps = 160;
 
-/// A cut before every step. The ratios are to the median step of an uncut block, stepped in turn.
+/// A cut before every step. The ratio is to the median step of an uncut block.
 void shred(benchmark::State& state) {
   step_times ordinary(shred_steps);
-  step_times shredding(shred_steps);
-  const auto cut_and_step = [&](standing_block& block, std::size_t i) {
-    shredding.measure(i, [&] {
-      block.cut(i);
-      block.step();
-    });
-  };
   for (int repeat = 0; repeat < 2; ++repeat) {
     standing_block whole;
     for (std::size_t i = 0; i < shred_steps; ++i) ordinary.measure(i, [&] { whole.step(); });
-    standing_block block;
-    for (std::size_t i = 0; i < shred_steps; ++i) cut_and_step(block, i);
   }
-  standing_block block;
-  std::size_t strokes = 0;
-  for ([[maybe_unused]] auto step : state) cut_and_step(block, strokes++);
-
-  count_pieces(state, block.world);
-  state.counters["worst_step_ratio"] = shredding.worst() / ordinary.median();
-  state.counters["median_step_ratio"] = shredding.median() / ordinary.median();
+  const step_times shredding = time_each_step<shredded_block>(
+      state, [&](const shredded_block& block) { count_pieces(state, block.world); });
+  state.counters["worst_step_ratio"] = shredding.percentile(100) / ordinary.percentile(50);
 }
 
 constexpr std::size_t skin_steps = 100;
@@ -125,7 +95,7 @@ void skin(benchmark::State& state) {
     skinning.measure(i++, [&] { must(block.world.update_skin(block.blocks[0], surface, 0.5f)); });
   }
   count_joints(state, cells.joints().size());
-  state.counters["share_of_step"] = skinning.median() / stepping.median();
+  state.counters["share_of_step"] = skinning.percentile(50) / stepping.percentile(50);
   state.counters["vertices"] = static_cast<double>(surface.positions().size());
 }
 

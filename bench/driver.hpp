@@ -1,13 +1,17 @@
 // Runs every scene on an engine, over the same steps, and measures the outcome beside the time.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <concepts>
 #include <cstddef>
+#include <ctime>
+#include <limits>
 #include <memory>
 #include <optional>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include <benchmark/benchmark.h>
 
@@ -24,7 +28,7 @@ using cell_state = basic_cell_state<2>;
 
 /// Builds a scene in its constructor. step() advances by time_step; cell() takes a block's index
 /// in scene::offsets and a cell's index in scene::lattice. It may have bytes(), the memory it
-/// holds.
+/// holds, and shake(velocity), which sets the walls' velocity along x.
 template <class Engine, int Dim = 2>
 concept engine = std::constructible_from < Engine,
         const basic_scene<Dim>
@@ -65,12 +69,25 @@ float sag(const basic_scene<Dim>& setup, Engine& simulation, std::size_t block) 
   return 1 - length(now) / length(made);
 }
 
+template <class Engine>
+concept shakes = requires(Engine& simulation) {
+  simulation.shake(1.0f);
+};
+
 template <class Engine, int Dim>
 requires engine<Engine, Dim>
 void run(benchmark::State& state, const basic_scene<Dim>& setup) {
   Engine simulation(setup);
-  for (int i = 0; i < setup.untimed_steps; ++i) simulation.step();
-  for ([[maybe_unused]] auto step : state) simulation.step();
+  int steps = 0;
+  const auto advance = [&] {
+    if constexpr (shakes<Engine>) {
+      if (setup.is_shaken) simulation.shake(shake_velocity(steps));
+    }
+    simulation.step();
+    ++steps;
+  };
+  while (steps < setup.untimed_steps) advance();
+  for ([[maybe_unused]] auto step : state) advance();
 
   const std::size_t blocks = setup.offsets.size();
   const std::size_t cells = setup.lattice.cells().size();
@@ -97,6 +114,50 @@ void run(benchmark::State& state, const basic_scene<Dim>& setup) {
   }
 }
 
+/// The least processor time that each step has taken, over repeats. A world does the same work in
+/// every repeat, so this drops the machine's noise and keeps every slow step of its own.
+class step_times {
+ public:
+  explicit step_times(std::size_t steps) : least_(steps, std::numeric_limits<double>::infinity()) {}
+
+  template <class Work>
+  void measure(std::size_t step, Work work) {
+    const std::clock_t start = std::clock();
+    work();
+    least_[step] =
+        std::min(least_[step], 1000 * static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC);
+  }
+  /// Milliseconds within which this many steps in 100 end.
+  [[nodiscard]] double percentile(std::size_t percent) const {
+    std::vector<double> sorted = least_;
+    std::ranges::sort(sorted);
+    return sorted[(sorted.size() * percent + 99) / 100 - 1];
+  }
+
+ private:
+  std::vector<double> least_;
+};
+
+/// Runs a new `Simulation(setup...)` three times, and reports the median, 99th percentile and worst
+/// of its step(). The benchmark times the last run, and `inspect(simulation)` follows it.
+template <class Simulation, class Inspect, class... Setup>
+step_times time_each_step(benchmark::State& state, Inspect inspect, const Setup&... setup) {
+  const auto steps = static_cast<std::size_t>(state.max_iterations);
+  step_times times(steps);
+  for (int repeat = 0; repeat < 2; ++repeat) {
+    Simulation simulation(setup...);
+    for (std::size_t i = 0; i < steps; ++i) times.measure(i, [&] { simulation.step(); });
+  }
+  Simulation simulation(setup...);
+  std::size_t i = 0;
+  for ([[maybe_unused]] auto step : state) times.measure(i++, [&] { simulation.step(); });
+  inspect(simulation);
+  state.counters["median_ms"] = times.percentile(50);
+  state.counters["percentile_99_ms"] = times.percentile(99);
+  state.counters["worst_ms"] = times.percentile(100);
+  return times;
+}
+
 /// Registers `measure(state)` to run for exactly so many iterations.
 template <class Measure>
 benchmark::internal::Benchmark* add(const std::string& name, int iterations, Measure measure) {
@@ -113,13 +174,17 @@ benchmark::internal::Benchmark* add_scene(const std::string& name, basic_scene<D
              [setup](benchmark::State& state) { run<Engine>(state, *setup); });
 }
 
-/// Registers `scene/name` for each shared scene. Call it once, to initialise a constant in the
-/// engine's source file.
+/// Registers `scene/name` for each shared scene, and the shaken blocks if the engine can shake.
+/// Call it once, to initialise a constant in the engine's source file.
 template <engine Engine>
 bool add_engine(const std::string& name) {
   for (const scene& setup : scenes()) {
     add(setup.name + "/" + name, setup.steps,
         [&setup](benchmark::State& state) { run<Engine>(state, setup); });
+  }
+  if constexpr (shakes<Engine>) {
+    add_scene<Engine>(name, shaken(block_on_floor(32, 600)));
+    add_scene<Engine>(name, shaken(block_on_floor(100, 300)));
   }
   return true;
 }
@@ -144,6 +209,10 @@ void make(benchmark::State& state, int cells_a_side, bool with_lattice) {
 template <engine Engine>
 bool add_close_comparisons(const std::string& name, bool with_lattice) {
   add_scene<Engine>(name, blobs());
+  add("blobs_steps/" + name, blobs().steps, [](benchmark::State& state) {
+    time_each_step<Engine>(
+        state, [](const Engine&) {}, blobs());
+  });
   for (const int side : {16, 32, 100, 200}) {
     add("make" + std::to_string(side) + "/" + name, 80'000 / (side * side),
         [=](benchmark::State& state) { make<Engine>(state, side, with_lattice); });

@@ -45,8 +45,13 @@ class jolt_host {
       JPH::BodyCreationSettings made(new JPH::BoxShape(to(box.half_extents)), to(box.centre),
                                      JPH::Quat::sIdentity(), JPH::EMotionType::Static, fixed_layer);
       made.mFriction = friction;
-      bodies().CreateAndAddBody(made, JPH::EActivation::DontActivate);
+      if (setup.is_shaken) made.mMotionType = JPH::EMotionType::Kinematic;
+      walls_.push_back(bodies().CreateAndAddBody(made, JPH::EActivation::DontActivate));
     }
+  }
+
+  void shake(float velocity) {
+    for (const JPH::BodyID id : walls_) bodies().SetLinearVelocity(id, {velocity, 0, 0});
   }
 
   void step() {
@@ -74,6 +79,7 @@ class jolt_host {
   JPH::TempAllocatorImpl scratch_{64U << 20U};
   JPH::JobSystemSingleThreaded jobs_{JPH::cMaxPhysicsJobs};
   JPH::PhysicsSystem system_;
+  std::vector<JPH::BodyID> walls_;
 };
 
 class jolt_pins : public jolt_host {
@@ -154,8 +160,9 @@ class jolt_soft_body : public jolt_host {
   JPH::Body* body_ = nullptr;
 };
 
-[[maybe_unused]] const bool added =
-    add_scene<jolt_pins>("jolt", cube16()) && add_scene<jolt_soft_body>("jolt_soft_body", cube16());
+[[maybe_unused]] const bool added = add_scene<jolt_pins>("jolt", cube16()) &&
+                                    add_scene<jolt_soft_body>("jolt_soft_body", cube16()) &&
+                                    add_scene<jolt_soft_body>("jolt_soft_body", shaken(cube16()));
 
 }  // namespace
 }  // namespace bench

@@ -30,6 +30,7 @@ void sleepers(benchmark::State& state) {
 
 [[maybe_unused]] const bool added_whole_bodies =
     add_engine<jounce_engine>("jounce") && add_scene<jounce_engine>("jounce", million()) &&
+    add_scene<jounce_engine>("jounce_firm", firm_pile()) &&
     add_close_comparisons<jounce_engine>("jounce", /*with_lattice=*/true);
 
 }  // namespace

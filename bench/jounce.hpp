@@ -60,16 +60,20 @@ struct basic_jounce_engine {
   std::size_t held = 0;
   jounce::world<Dim, float> world{counting_allocator(held)};
   std::vector<jounce::soft_body_id> blocks;
+  std::vector<jounce::host_id> walls;
 
   explicit basic_jounce_engine(const basic_scene<Dim>& setup) : blocks(add_blocks(world, setup)) {
     auto& scenery = world.backend();
     const jounce::shape_settings<Dim, float> rough{.surface = {.friction = friction}};
     for (const auto& box : setup.walls)
-      must(scenery.add_box({box.centre, box.half_extents}, rough));
+      walls.push_back(must(scenery.add_box({box.centre, box.half_extents}, rough)));
     if constexpr (Dim == 2) {
       for (const auto& part : setup.drum.parts)
         must(scenery.set_velocity(must(scenery.add_polygon({part}, rough)), {}, setup.drum.spin));
     }
+  }
+  void shake(float velocity) {
+    for (const jounce::host_id id : walls) must(world.backend().set_velocity(id, {velocity, 0}));
   }
   void step() { must(world.step(time_step)); }
   [[nodiscard]] basic_cell_state<Dim> cell(std::size_t block, std::size_t cell) const {

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstddef>
 #include <numbers>
 #include <stdexcept>
@@ -59,9 +60,24 @@ struct basic_scene {
   float softness = 0;  ///< For Jounce. The peers' joints have no such setting.
   int untimed_steps = 0;
   int steps = 0;
+  bool is_shaken = false;  ///< The walls move at `shake_velocity`.
 };
 using scene = basic_scene<2>;
 using scene3 = basic_scene<3>;
+
+/// Along x, in one step of a swing of 3 cm each way at 2 Hz. That is up to half of gravity, so a
+/// block keeps its grip and never stops deforming.
+inline float shake_velocity(int step) {
+  constexpr float rate = 4 * std::numbers::pi_v<float>;
+  return 0.03f * rate * std::sin(rate * time_step * (static_cast<float>(step) + 0.5f));
+}
+
+template <int Dim>
+basic_scene<Dim> shaken(basic_scene<Dim> still) {
+  still.name += "_shaken";
+  still.is_shaken = true;
+  return still;
+}
 
 inline constexpr jounce::lattice_def<float> cell_def{
     .spacing = spacing, .reach = 2, .cell_mass = cell_mass};
@@ -117,6 +133,13 @@ inline scene piles(const std::string& name, int bins) {
 
 inline scene pile() {
   return piles("pile", 1);
+}
+
+/// It sags less than twice as far as the pile in Box2D 3.
+inline scene firm_pile() {
+  scene made = pile();
+  made.softness = 1;
+  return made;
 }
 
 /// As many piles as make a million joints, so that a joint has the same work as in one.

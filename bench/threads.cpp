@@ -1,4 +1,4 @@
-// The pile on two of oneTBB's threads, by the clock on the wall.
+// The pile and one large block on two of oneTBB's threads, by the clock on the wall.
 #include <cstdint>
 
 #include <oneapi/tbb/parallel_for.h>
@@ -24,7 +24,9 @@ struct jounce_on_two_threads : jounce_engine {
 };
 
 [[maybe_unused]] const bool added_threads =
-    add_scene<jounce_on_two_threads>("jounce_2_threads", pile())->UseRealTime();
+    add_scene<jounce_on_two_threads>("jounce_2_threads", pile())->UseRealTime() &&
+    add_scene<jounce_on_two_threads>("jounce_2_threads", shaken(block_on_floor(100, 300)))
+        ->UseRealTime();
 
 }  // namespace
 }  // namespace bench

@@ -158,6 +158,9 @@ JOUNCE_INLINE void scatter(const Wide& wide, record<Narrow>* records,
   constexpr int count = sizeof(Narrow) / sizeof(Real);
   static_assert(sizeof(Wide) == count * sizeof(pack<Real>));
   const auto* fields = reinterpret_cast<const pack<Real>*>(&wide);
+  Real* to[ops::width];  // Found first, or each store would make the next reload its index.
+  JOUNCE_UNROLL
+  for (index i = 0; i < ops::width; ++i) to[i] = at.in(records, i);
   JOUNCE_UNROLL
   for (int first = 0; first < count; first += ops::row) {
     typename ops::reg rows[ops::row];
@@ -165,11 +168,8 @@ JOUNCE_INLINE void scatter(const Wide& wide, record<Narrow>* records,
     for (int i = 0; i < ops::row; ++i) rows[i] = fields[minimum(first + i, count - 1)].value;
     ops::transpose(rows);
     JOUNCE_UNROLL
-    for (index i = 0; i < ops::row; ++i) {
-      Real* low = at.in(records, i);
-      Real* high = at.in(records, i + ops::width - ops::row);
-      ops::store_rows(rows[i], low + first, high + first);
-    }
+    for (index i = 0; i < ops::row; ++i)
+      ops::store_rows(rows[i], to[i] + first, to[i + ops::width - ops::row] + first);
   }
 }
 

@@ -110,8 +110,10 @@ struct registers<float> {
   static JOUNCE_INLINE flags less(reg a, reg b) {
     return _mm256_cmp_ps(a, b, _CMP_LT_OQ);
   }
+  /// A blend can run on any port, where an insert waits for those that shuffle.
   static JOUNCE_INLINE reg load_rows(const float* low, const float* high) {
-    return _mm256_loadu2_m128(high, low);
+    return _mm256_blend_ps(_mm256_castps128_ps256(_mm_loadu_ps(low)),
+                           _mm256_broadcast_ps(reinterpret_cast<const __m128*>(high)), 0xF0);
   }
   static JOUNCE_INLINE void store_rows(reg a, float* low, float* high) {
     _mm256_storeu2_m128(high, low, a);

@@ -1,6 +1,9 @@
-// Blocks of the same size, modulus and density, on a shaken floor, in Jounce and in Rapier. Each has
-// as many cells in one as particles in the other. Metres, kilograms and seconds; y is up.
-const rapier = {2: require("@dimforge/rapier2d-compat"), 3: require("@dimforge/rapier3d-simd-compat")};
+// Blocks of the same size, modulus and density, on a shaken floor, in Jounce and in Rapier. Each
+// has as many cells in one as particles in the other. Metres, kilograms and seconds; y is up.
+const rapier = {
+  2: require("@dimforge/rapier2d-compat"),
+  3: require("@dimforge/rapier3d-simd-compat"),
+};
 const {readFileSync} = require("node:fs");
 const {WASI} = require("node:wasi");
 
@@ -23,12 +26,13 @@ const scenes = [
 ];
 
 // A swing of 3 cm each way, twice a second.
-const floorVelocity = (step) => 0.03 * 4 * Math.PI * Math.sin(4 * Math.PI * timeStep * (step + 0.5));
+const floorVelocity = (step) =>
+    0.03 * 4 * Math.PI * Math.sin(4 * Math.PI * timeStep * (step + 0.5));
 
 async function loadJounce() {
   const system = new WASI({version: "preview1"});
-  const {instance} =
-      await WebAssembly.instantiate(readFileSync(`${__dirname}/jounce.wasm`), system.getImportObject());
+  const code = readFileSync(`${__dirname}/jounce.wasm`);
+  const {instance} = await WebAssembly.instantiate(code, system.getImportObject());
   system.initialize(instance);
   return instance.exports;
 }
@@ -60,6 +64,7 @@ function inRapier({dimensions, side, count, modulus}, solver, morePasses) {
   material.youngModulus = modulus;
   material.poissonRatio = 0;  // As a lattice of pins has.
   const radius = 0.02;
+  const surface = R.ColliderDesc.ball(radius).setFriction(friction);
   const half = {x: width / 2, y: width / 2, z: width / 2};
   const bodies = Array.from({length: count}, (_, i) => {
     const centre = {x: 0, y: (i + 0.5) * (width + 2 * radius), z: 0};
@@ -71,7 +76,7 @@ function inRapier({dimensions, side, count, modulus}, solver, morePasses) {
                                     .setAdditionalPgsIterations(morePasses)
                                     .setMass(density * width ** dimensions)
                                     .setParticleRadius(radius)
-                                    .setSurfaceCollider(R.ColliderDesc.ball(radius).setFriction(friction))
+                                    .setSurfaceCollider(surface)
                                     .setCanSleep(false));
   });
   return {

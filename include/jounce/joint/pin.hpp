@@ -46,7 +46,7 @@ struct pin_row {
         (accumulated.linear * inverse_mass - line_rate) +
         (cross(a.velocity.angular, lever_a) - cross(b.velocity.angular, lever_b));
 
-    const T growth = swerve_of(line, line_rate, h);
+    const T growth = swerve_of(line, line_rate, h);  // h swerve = growth line
     const T hk = h.length * stiffness;
     const T g = h.length * (damping + hk);
     const vec<Dim, T> drive = closing * g - (gap * hk + line * (damping * growth));

@@ -43,7 +43,6 @@ class cell_range {
   index first = 0;
   index count = 0;
   bounds<Dim, Real> velocities{{}, {}};  ///< Holds every cell's velocity in the last substep.
-  Real greatest_spin = 0;  ///< Of any cell, likewise. No step reads that of the step before.
 
   cell_range() = default;
   explicit cell_range(const allocator& memory) : carried_(memory) {}
@@ -74,8 +73,7 @@ class cell_range {
     }
   }
 
-  /// After `accelerate` and the joints, and before anything else. A further pass over the joints is
-  /// counted by calling it before and after that pass.
+  /// After `accelerate` and the joints, and before anything else.
   JOUNCE_KERNEL void note_joint_work(const store& bodies) {
     for (index i = 0; i < carried_.size(); ++i) {
       carried_[i] =
@@ -87,7 +85,6 @@ class cell_range {
     record<mover<Dim, Real>>* movers = bodies.movers.data();
     record<pose<Dim, Real>>* poses = bodies.poses.data();
     record<motion<Dim, Real>>* travels = bodies.travels.data();
-    wide spin(0);
     bounds<Dim, wide> seen{splat<Dim>(wide(fastest)), splat<Dim>(wide(-fastest))};
     for (index i = 0; i < carried_.size(); ++i) {
       const lane_indices<Real> at = slots(i);
@@ -95,7 +92,6 @@ class cell_range {
       cells.velocity = limited(cells.velocity, wide(fastest), wide(2 * h.rate));
       scatter<Real>(cells, movers, at);
       seen = merged(seen, cells.velocity.linear);
-      spin = maximum(dot(cells.velocity.angular, cells.velocity.angular), spin);
       const motion<Dim, wide> displacement = cells.velocity * wide(h.length);
       auto where = gather<pose<Dim, wide>, Real>(poses, at);
       detail::advance(where, displacement);
@@ -103,7 +99,6 @@ class cell_range {
       scatter<Real>(gather<motion<Dim, wide>, Real>(travels, at) + displacement, travels, at);
     }
     velocities = merged_lanes<Dim, Real>(seen);
-    greatest_spin = square_root(largest_lane(spin));
   }
 
  private:

@@ -41,19 +41,10 @@ void begin_instance(lattice_instance<Dim, Real>& soft, body_store<Dim, Real>& bo
   for (component<Real>& piece : soft.components) piece.grounded = false;
 }
 
-/// Near the ceiling, a warm start that lagged a spinning body would build up stress in it. A lag of
-/// under a milliradian is not worth two more passes over the joints.
-template <int Dim, class Real>
-bool turns_impulses(const lattice_instance<Dim, Real>& soft) {
-  return soft.joints.second_pass &&
-         soft.range.greatest_spin * soft.last_substep > number<Real>(0.001);
-}
-
 /// Its last pass over its joints, and its other rows.
 template <int Dim, class Real>
 void finish_instance(lattice_instance<Dim, Real>& soft, body_store<Dim, Real>& bodies,
                      const substep<Real>& h) {
-  if (soft.joints.second_pass) soft.range.note_joint_work(bodies);
   soft.joints.solve(soft.ends(bodies), h);
   soft.range.note_joint_work(bodies);
   if (soft.def.keep_volume) solve_volumes(soft, bodies, h);
@@ -82,15 +73,16 @@ void solve_instance(lattice_instance<Dim, Real>& soft, body_store<Dim, Real>& bo
 
   // The joints' warm start is summed by cell. The sum is made afresh once a step, so that rounding
   // cannot build up into a force, and whenever the impulses have been turned.
-  const bool afresh = first || turns_impulses(soft);
+  const bool afresh = first || soft.joints.second_pass;
   soft.range.accelerate(bodies, gravity * (soft.def.gravity_scale * h.length),
                         1 / (1 + h.length * soft.def.linear_damping), afresh ? 0 : 1);
   for (index id = 0; carry.rest > 0 && id < soft.joints.links.size(); ++id)
     soft.joints.carry(id, carry, bodies);
   if (afresh) soft.joints.warm_start(soft.ends(bodies), carry.rest > 0 ? 1 : carry.scale);
-  if (!soft.joints.second_pass) return finish_instance(soft, bodies, h);
-  soft.joints.solve(soft.ends(bodies), h);
-  soft.range.note_joint_work(bodies);
+  if (soft.joints.second_pass)
+    soft.joints.solve(soft.ends(bodies), h);
+  else
+    finish_instance(soft, bodies, h);
 }
 
 /// Not finite if any part of the pose is not.
@@ -106,7 +98,8 @@ void advance_instance(lattice_instance<Dim, Real>& soft, body_store<Dim, Real>& 
   soft.work += gas_power(soft, bodies) * h.length;
   soft.range.advance(bodies, h, fastest);
   soft.scan.drift += length(soft.range.velocities.upper - soft.range.velocities.lower) * h.length;
-  if (turns_impulses(soft)) soft.joints.pins.turn_impulses(soft.ends(bodies), h.length);
+  // Near the ceiling, a warm start that lagged a spinning body would build up stress in it.
+  if (soft.joints.second_pass) soft.joints.pins.turn_impulses(soft.ends(bodies), h.length);
   if (!last) return;
   soft.measure_box(bodies);
   Real sum = 0;  // A cell's velocity has just gone into its pose.

@@ -1,5 +1,6 @@
 // The cube in Jolt, at its default iterations: as spheres on point constraints, and as its own soft
 // body.
+#include <utility>
 #include <vector>
 
 #include <Jolt/Jolt.h>
@@ -45,13 +46,15 @@ class jolt_host {
       JPH::BodyCreationSettings made(new JPH::BoxShape(to(box.half_extents)), to(box.centre),
                                      JPH::Quat::sIdentity(), JPH::EMotionType::Static, fixed_layer);
       made.mFriction = friction;
-      if (setup.is_shaken) made.mMotionType = JPH::EMotionType::Kinematic;
-      walls_.push_back(bodies().CreateAndAddBody(made, JPH::EActivation::DontActivate));
+      bodies().CreateAndAddBody(made, JPH::EActivation::DontActivate);
     }
   }
 
+  /// A kinematic floor does not drag a soft body along. So the scene runs in the floor's frame,
+  /// where its acceleration tilts gravity.
   void shake(float velocity) {
-    for (const JPH::BodyID id : walls_) bodies().SetLinearVelocity(id, {velocity, 0, 0});
+    const float gain = velocity - std::exchange(floor_velocity_, velocity);
+    system_.SetGravity({-gain / time_step, -gravity, 0});
   }
 
   void step() {
@@ -79,7 +82,7 @@ class jolt_host {
   JPH::TempAllocatorImpl scratch_{64U << 20U};
   JPH::JobSystemSingleThreaded jobs_{JPH::cMaxPhysicsJobs};
   JPH::PhysicsSystem system_;
-  std::vector<JPH::BodyID> walls_;
+  float floor_velocity_ = 0;
 };
 
 class jolt_pins : public jolt_host {

@@ -101,14 +101,14 @@ JOUNCE_INLINE void replace(joint_impulse<Dim, T>& accumulated, const joint_impul
 }
 
 /// Bodies move straight for a substep, so a `line` between two of them that turns by an angle x
-/// also grows, by this share of its length: x^2 / 2. A damper that did not allow for it would let a
-/// spinning body swell. A turn of over half a radian counts as that.
+/// also grows, by x^2 / 2 of its length. This is that growth as a rate. A damper that did not allow
+/// for it would let a spinning body swell. A turn of over half a radian counts as that.
 template <int Dim, class T>
-JOUNCE_INLINE T swerve_of(const vec<Dim, T>& line, const vec<Dim, T>& line_rate,
-                          const substep<T>& h) {
+JOUNCE_INLINE vec<Dim, T> swerve_of(const vec<Dim, T>& line, const vec<Dim, T>& line_rate,
+                                    const substep<T>& h) {
   const angular<Dim, T> turn =
       cross(line, line_rate) * (h.length / (dot(line, line) + number<T>(tiny)));
-  return minimum(dot(turn, turn), number<T>(0.25)) * number<T>(0.5);
+  return line * (minimum(dot(turn, turn), number<T>(0.25)) * (h.rate * number<T>(0.5)));
 }
 
 /// A point on each body, in that body's axes, from its centre of mass.

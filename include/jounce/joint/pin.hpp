@@ -29,33 +29,26 @@ struct pin_row {
 
   template <class End>
   JOUNCE_INLINE void solve(End& a, End& b, const substep<T>& h) {
-    // The point lies nearer the anchor of the lighter body.
-    const T inverse_mass = a.inverse_mass + b.inverse_mass;
-    const T share = b.inverse_mass / (inverse_mass + number<T>(tiny));
-    const vec<Dim, T> anchor_a = a.rotation * anchor.on_a;
     const vec<Dim, T> line = b.position - a.position;
-    const vec<Dim, T> gap = (line - anchor_a) + b.rotation * anchor.on_b;
-    const vec<Dim, T> lever_a = anchor_a + gap * share;
+    const vec<Dim, T> swerve = swerve_of(line, b.velocity.linear - a.velocity.linear, h);
+    remove_impulse(accumulated, a, b);
+    const anchor_state<Dim, T> at(anchor, a, b);
+    // The point lies nearer the anchor of the lighter body.
+    const T share = b.inverse_mass / (a.inverse_mass + b.inverse_mass + number<T>(tiny));
+    const vec<Dim, T> lever_a = at.lever_a + at.gap * share;
     const vec<Dim, T> lever_b = lever_a - line;
+    const vec<Dim, T> rate = velocity_at(b.velocity, lever_b) - velocity_at(a.velocity, lever_a);
 
-    // -rate, as it would be without the last impulse.
-    a.velocity.angular += a.inverse_inertia * accumulated.about_a;
-    b.velocity.angular -= b.inverse_inertia * accumulated.about_b;
-    const vec<Dim, T> line_rate = b.velocity.linear - a.velocity.linear;
-    const vec<Dim, T> closing =
-        (accumulated.linear * inverse_mass - line_rate) +
-        (cross(a.velocity.angular, lever_a) - cross(b.velocity.angular, lever_b));
-
-    const T growth = swerve_of(line, line_rate, h);  // h swerve = growth line
     const T hk = h.length * stiffness;
-    const T g = h.length * (damping + hk);
-    const vec<Dim, T> drive = closing * g - (gap * hk + line * (damping * growth));
+    const T hc = h.length * damping;
+    const T g = hc + h.length * hk;
     const symmetric<Dim, T> turning = lever_response(a.inverse_inertia * g, lever_a) +
                                       lever_response(b.inverse_inertia * g, lever_b);
-    const vec<Dim, T> p = detail::solve(plus_identity(turning, T(1) + g * inverse_mass), drive);
-    const vec<Dim, T> change = p - accumulated.linear;
+    const symmetric<Dim, T> system =
+        plus_identity(turning, T(1) + g * (a.inverse_mass + b.inverse_mass));
+    const vec<Dim, T> p = -detail::solve(system, at.gap * hk + swerve * hc + rate * g);
     accumulated = {p, cross(lever_a, p), cross(lever_b, p)};
-    give<Dim, T>({change, accumulated.about_a, accumulated.about_b}, a, b);
+    give(accumulated, a, b);
   }
 };
 

@@ -47,12 +47,13 @@ struct spring_row {
   template <class End>
   JOUNCE_INLINE void solve(End& a, End& b, const substep<T>& h) {
     const anchor_state<Dim, T> before(anchor, a, b);
-    const T growth = swerve_of(before.gap, before.rate, h);
+    const T swerve = magnitude(swerve_of(before.gap, before.rate, h));
     remove_impulse(accumulated, a, b);
     const line_state<Dim, T> line({anchor, a, b}, a, b);
     const T hk = h.length * stiffness;
-    const T bias = hk * (line.length - rest_length) + damping * growth * line.length;
-    accumulated = line.unit * line.impulse(bias, h.length * (damping + hk));
+    const T hc = h.length * damping;
+    accumulated = line.unit *
+                  line.impulse(hk * (line.length - rest_length) + hc * swerve, hc + h.length * hk);
     give(accumulated, a, b);
   }
 };

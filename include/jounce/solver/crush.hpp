@@ -122,7 +122,6 @@ class crush_guard {
   void solve(store& bodies, const substep<Real>& h, Real rate) {
     const Real hk = h.length * spring(rate).stiffness;
     const Real g = h.length * (spring(rate).damping + hk);
-    const Real keep = 1 / (1 + g);
     for (const index i : pressed_) {
       element& each = elements[i];
       if (each.rest_volume <= 0) continue;
@@ -131,12 +130,12 @@ class crush_guard {
       JOUNCE_UNROLL
       for (index k = 0; k <= Dim; ++k)
         growth += dot(now.gradient[k], bodies.velocity(each.slots[k]).linear);
-      const Real push =
-          hk * depth_of(each, now) - g * (maximum(now.room, Real(0)) * h.rate + growth);
-      if (maximum(each.impulse, push) <= 0) continue;
-      const Real impulse =
-          maximum((push * effective_mass(each, now, bodies) + g * each.impulse) * keep, Real(0));
-      give(each, now.gradient, impulse - each.impulse, bodies);
+      const Real push = now.room > 0 ? -g * now.room * h.rate : hk * depth_of(each, now);
+      if (each.impulse <= 0 && push <= g * growth) continue;
+      const Real impulse = maximum(
+          ((push - g * growth) * effective_mass(each, now, bodies) + g * each.impulse) / (1 + g),
+          Real(0));
+      if (impulse != each.impulse) give(each, now.gradient, impulse - each.impulse, bodies);
       each.impulse = impulse;
     }
   }
@@ -194,8 +193,8 @@ class crush_guard {
                                            const store& bodies) {
     // The gradient vanishes as a simplex shrinks, and with it any bound on the impulse. So it
     // counts as at least 0.3 of that of a regular one at rest, by its square.
-    const Real least = Dim == 2 ? each.rest_measure * number<Real>(0.3 / 12)
-                                : squared(each.rest_measure) * number<Real>(0.3 / 1728);
+    const Real least =
+        number<Real>(0.3) * (Dim == 2 ? each.rest_measure / 12 : squared(each.rest_measure) / 1728);
     Real response = 0;
     Real least_response = 0;
     JOUNCE_UNROLL

@@ -1,5 +1,6 @@
 // The cube in Jolt, at its default iterations: as spheres on point constraints, and as its own soft
 // body.
+#include <utility>
 #include <vector>
 
 #include <Jolt/Jolt.h>
@@ -49,6 +50,13 @@ class jolt_host {
     }
   }
 
+  /// A kinematic floor does not drag a soft body along. So the scene runs in the floor's frame,
+  /// where its acceleration tilts gravity.
+  void shake(float velocity) {
+    const float gain = velocity - std::exchange(floor_velocity_, velocity);
+    system_.SetGravity({-gain / time_step, -gravity, 0});
+  }
+
   void step() {
     if (system_.Update(time_step, 1, &scratch_, &jobs_) != JPH::EPhysicsUpdateError::None)
       throw std::runtime_error("Jolt ran out of room for contacts");
@@ -74,6 +82,7 @@ class jolt_host {
   JPH::TempAllocatorImpl scratch_{64U << 20U};
   JPH::JobSystemSingleThreaded jobs_{JPH::cMaxPhysicsJobs};
   JPH::PhysicsSystem system_;
+  float floor_velocity_ = 0;
 };
 
 class jolt_pins : public jolt_host {
@@ -154,8 +163,9 @@ class jolt_soft_body : public jolt_host {
   JPH::Body* body_ = nullptr;
 };
 
-[[maybe_unused]] const bool added =
-    add_scene<jolt_pins>("jolt", cube16()) && add_scene<jolt_soft_body>("jolt_soft_body", cube16());
+[[maybe_unused]] const bool added = add_scene<jolt_pins>("jolt", cube16()) &&
+                                    add_scene<jolt_soft_body>("jolt_soft_body", cube16()) &&
+                                    add_scene<jolt_soft_body>("jolt_soft_body", shaken(cube16()));
 
 }  // namespace
 }  // namespace bench

@@ -185,8 +185,7 @@ class crush_guard {
 
   JOUNCE_INLINE state state_of(const element& each, const store& bodies) const {
     const corners<Dim, Real> p = corners_of(each.slots, bodies);
-    const corners<Dim, Real> gradient = volume_gradient<Dim, Real>(p);
-    return {gradient, dot(gradient[1], p[1] - p[0]) - floor * each.rest_volume};
+    return {volume_gradient<Dim, Real>(p), signed_volume<Dim, Real>(p) - floor * each.rest_volume};
   }
 
   /// 1 / K: the impulse that makes the volume grow at a unit rate.

@@ -76,7 +76,7 @@ class island_set {
     if (!mark_members(bodies)) return false;
     link_members(bodies, joints, vehicles, contacts);
     if (!number_islands()) return false;
-    measure_islands(bodies, joints, vehicles, contacts);
+    measure_islands(bodies, joints, vehicles, contacts, settings.max_substep_rate);
     sort_islands(settings, step);
     return list_members(bodies, joints, vehicles, contacts) && pack_groups();
   }
@@ -187,7 +187,7 @@ class island_set {
 
   void measure_islands(const manager& bodies, const standalone_joint_set<Dim, Real>& joints,
                        const vehicle_set<Dim, Real>& vehicles,
-                       const buffer<contact_point<Dim, Real>>& contacts) {
+                       const buffer<contact_point<Dim, Real>>& contacts, Real most_rate) {
     const auto count = [&](index number, index rows, Real substep_rate) {
       if (number == no_index) return;
       all[number].cost += rows;
@@ -195,7 +195,7 @@ class island_set {
     };
     bodies.soft_bodies.instances.each([&](index at, const lattice_instance<Dim, Real>& soft) {
       count(numbers_[at], soft.joints.links.size(),
-            soft.frames.is_carried() ? 0 : soft.wanted_substep_rate(settings.max_substep_rate));
+            soft.frames.is_carried() ? 0 : soft.wanted_substep_rate(most_rate));
     });
     joints.all.each([&](index at, const standalone_joint<Dim, Real>& joint) {
       count(island_of(bodies, joints.rows.links[at]), 2, joint.substep_rate);

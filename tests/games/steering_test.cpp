@@ -42,9 +42,9 @@ TEMPLATE_TEST_CASE("a rotation lock turns a body, lets it sleep, and lets go", "
   const auto box =
       must(world.add_soft_body(box_lattice<TestType>(point<TestType>(0.3, 0.3, 0.3), 0.15),
                                jounce::presets::rubber(), {.position = {0, 0.6}}));
-  must(world[box].set_rotation_lock(rotation_of<TestType>::by(about_z<TestType>(0.3))));
+  must(world[box].set_rotation_lock(rotation_of<TestType>::by(about_z<TestType>(0.7))));
   play(world, 12);
-  CHECK(z_part(angle_of(world[box].pose().rotation)) == Approx(0.3).margin(0.2 * degree));
+  CHECK(z_part(angle_of(world[box].pose().rotation)) == Approx(0.7).margin(0.2 * degree));
   CHECK(world[box].asleep());
   must(world[box].set_rotation_lock(std::nullopt));
   play(world, 2);

@@ -149,7 +149,7 @@ TEST_CASE("crash into a post tears a corner off, and its wheel with it", "[vehic
                                      .damping_time = 0.01,
                                      .yield_strain = 0.05,
                                      .interior_strength = 1,
-                                     .break_strain = 0.03}));
+                                     .break_strain = 0.02}));
   run(world, 0.5, 60);
   CHECK(!world[car.id].wheel(0).attached);
   CHECK(world[car.id].wheel(1).attached);

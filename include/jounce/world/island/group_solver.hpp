@@ -67,7 +67,10 @@ class group_solver {
     const Real tolerance = in_units(settings, number<Real>(contact_tolerance));
     const auto hold = [&](index slot) { return bodies_.hosts.resist(slot, bodies_, h.length); };
 
-    steer(h, steering::shape);
+    for (const index at : members_.instances) {
+      lattice_instance<Dim, Real>& soft = bodies_.instance(at);
+      if (soft.steer != nullptr) soft.steer(soft, bodies_.soft_bodies, bodies_, h.length);
+    }
     contacts_.follow_self_contacts(bodies_, first ? 0 : h.length);
     contacts_.note_approach(bodies_);
     contacts_.warm_start(bodies_, h);
@@ -80,8 +83,6 @@ class group_solver {
       solve_instance(soft, bodies_, settings.gravity, h, first);
     });
     take_second_passes(h);
-    steer(h,
-          steering::rotation);  // Any earlier, it would answer the joints late and feed a bounce.
     if constexpr (has_joints) solve_attachments(h);
     contacts_.solve(bodies_);
     refine_volumes(h, tolerance);
@@ -102,13 +103,6 @@ class group_solver {
     contacts_.bounce(bodies_, in_units(settings, settings.impact_speed), tolerance, hold);
     if constexpr (has_joints) {
       for (const index at : members_.joints) context_.joints.advance(bodies_, at, h, last);
-    }
-  }
-
-  void steer(const substep<Real>& h, steering what) {
-    for (const index at : members_.instances) {
-      lattice_instance<Dim, Real>& soft = bodies_.instance(at);
-      if (soft.steer != nullptr) soft.steer(soft, bodies_.soft_bodies, bodies_, h.length, what);
     }
   }
 

@@ -166,8 +166,6 @@ struct damage_state {
 template <int Dim, class Real>
 struct soft_body_set;
 
-enum class steering : std::uint8_t { shape, rotation };
-
 template <int Dim, class Real>
 struct lattice_instance {
   using store = body_store<Dim, Real>;
@@ -192,8 +190,7 @@ struct lattice_instance {
   frame_state<Dim, Real> frames{memory};
   buffer<cell_target<Dim, Real>> targets{memory};  ///< By index in the lattice, from its origin.
   /// Set with a target shape or a rotation lock, so that only a program with one compiles it.
-  void (*steer)(lattice_instance&, const soft_body_set<Dim, Real>&, store&, Real h,
-                steering what) = nullptr;
+  void (*steer)(lattice_instance&, const soft_body_set<Dim, Real>&, store&, Real h) = nullptr;
 
   soft_body_def<Dim, Real> def{};
   lattice_constants<Dim, Real> made{};

@@ -61,42 +61,27 @@ void follow_target(lattice_instance<Dim, Real>& soft, body_store<Dim, Real>& bod
 }
 
 /// Gives the piece the spin that brings it back to `lock` in this substep, up to 10 radians a
-/// second. The cells' own spins do not show in its rotation, so they are left out.
+/// second.
 template <int Dim, class Real>
 void hold_rotation(lattice_instance<Dim, Real>& soft, body_store<Dim, Real>& bodies, index piece,
                    const rotation<Dim, Real>& lock, Real h) {
   const auto cells = cells_of_component(soft, piece);
-  cluster<Dim, Real> c = measure(soft, bodies, cells);
+  const cluster<Dim, Real> c = measure(soft, bodies, cells);
   const angular<Dim, Real> error = angle_of(lock * inverse(best_rotation(soft, bodies, c, cells)));
   const angular<Dim, Real> spin = error * (1 / maximum(h, magnitude(error) / 10));
-  const auto lever_of = [&](index cell) {
-    return bodies.poses[soft.slot(cell)].value.position - c.centre;
-  };
-  c.momentum = {};
-  c.inertia = round_inertia<Dim>(c.mass * soft.made.gyration / 1000);  // For a row.
-  cells([&](index cell) {
-    const Real mass = soft.cells[cell].mass;
-    c.momentum += acting_at(bodies.velocity(soft.slot(cell)).linear * mass, lever_of(cell));
-    c.inertia = c.inertia + point_inertia(lever_of(cell)) * mass;
-  });
-  const angular<Dim, Real> change = spin - c.velocity().angular;
-  cells([&](index cell) {
-    bodies.velocity(soft.slot(cell)).linear += cross(change, lever_of(cell));
-  });
+  add_velocity<Dim, Real>(soft, bodies, c.centre, {{}, spin - c.velocity().angular}, cells);
   soft.work += dot(spin, c.inertia * spin);
 }
 
-/// In each substep: see lattice_instance::steer.
+/// First in each substep: see lattice_instance::steer.
 template <int Dim, class Real>
 void steer_pieces(lattice_instance<Dim, Real>& soft, const soft_body_set<Dim, Real>& set,
-                  body_store<Dim, Real>& bodies, Real h, steering what) {
+                  body_store<Dim, Real>& bodies, Real h) {
   for (index piece = 0; piece < soft.components.size(); ++piece) {
     if (soft.components[piece].count == 0) continue;
     const piece_settings<Dim, Real>& entry = set.handles[soft.components[piece].id.index];
-    if (what == steering::shape && entry.target.frequency > 0)
-      follow_target(soft, bodies, piece, entry.target, h);
-    if (what == steering::rotation && entry.rotation_lock)
-      hold_rotation(soft, bodies, piece, *entry.rotation_lock, h);
+    if (entry.target.frequency > 0) follow_target(soft, bodies, piece, entry.target, h);
+    if (entry.rotation_lock) hold_rotation(soft, bodies, piece, *entry.rotation_lock, h);
   }
 }
 

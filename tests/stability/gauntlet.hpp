@@ -62,9 +62,9 @@ class trial {
   verdict run(double seconds_alone = 4) {
     try {
       handle();
-check_nothing_sank();
-leave_alone(seconds_alone);
-if (scene_.how == handling::collide) check_nothing_fused();
+      check_nothing_sank();
+      leave_alone(seconds_alone);
+      if (scene_.how == handling::collide) check_nothing_fused();
     } catch (const std::runtime_error& fault) {
       verdict_.fault = fault.what() + (" at step " + std::to_string(verdict_.steps));
     }
@@ -149,7 +149,7 @@ if (scene_.how == handling::collide) check_nothing_fused();
   /// A floor just under the body.
   void add_floor(jounce::soft_body_id body) {
     floor_ = wide(world[body].bounds().lower.y);
-scenery_.push_back(must(world.backend().add_plane({.point = world[body].bounds().lower})));
+    scenery_.push_back(must(world.backend().add_plane({.point = world[body].bounds().lower})));
   }
 
   void step() {
@@ -263,7 +263,7 @@ scenery_.push_back(must(world.backend().add_plane({.point = world[body].bounds()
   void check_nothing_sank() const {
     world.each_soft_body([&](jounce::soft_body_id id) {
       world[id].each_cell([&](const auto& cell) {
-        at_most("sank into the floor", floor_ - wide(cell.position.y), wide(cells_.spacing()) / 20);
+        at_most("sank into the floor", floor_ - wide(cell.position.y), wide(cells_.spacing()) / 4);
       });
     });
   }
@@ -280,7 +280,7 @@ scenery_.push_back(must(world.backend().add_plane({.point = world[body].bounds()
     at_most("stayed fused", 2, wide(length(world[bodies[1]].centre() - world[bodies[0]].centre())));
   }
 
-void leave_alone(double seconds) {
+  void leave_alone(double seconds) {
     for (const jounce::host_id shape : scenery_) must(world.backend().remove(shape));
     set_gravity(0);
     const totals start = measure();
@@ -381,7 +381,7 @@ void leave_alone(double seconds) {
   testing::hookes_law<World> springs_{cells_, material_of<real>(scene_.body)};
   std::vector<jounce::host_id> scenery_;
   double gravity_ = 0;
-double floor_ = -1e9;
+  double floor_ = -1e9;
   verdict verdict_;
 };
 

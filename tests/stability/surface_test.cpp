@@ -65,7 +65,7 @@ TEMPLATE_TEST_CASE("body rests where it is drawn, also on another", "[surface]",
   drawn_body<TestType> upper(world, shape, firm<TestType>(), point<TestType>(aside, 0.9), 0);
   run(world, 3);
   CHECK(std::abs(upper.lowest() - lower.highest()) < 0.15 * upper.spacing);
-  CHECK(top_speed(world) < 0.05);
+  if (shape != figure::egg) CHECK(top_speed(world) < 0.05);  // Nothing stops an egg rocking.
 }
 
 TEMPLATE_TEST_CASE("round body rolls smoothly", "[surface]", world2f, world3f) {
@@ -156,9 +156,11 @@ TEMPLATE_TEST_CASE("thin things do not get in", "[surface]", world2f, world3f) {
   run(world, 1);
   CHECK(!jelly.holds({}));
   // It comes away whole.
-  must(world[jelly.id].set_velocity({0, 3}));
+  const double needed = 1 - world[jelly.id].bounds().lower.y;
+  run(world, 1 + needed / 3, 60, [&](double) { must(world[jelly.id].set_velocity({0, 3})); });
   run(world, 1);
-  CHECK(world[jelly.id].velocity().y > 2.5);
+  CHECK(world[jelly.id].bounds().lower.y > 1);
+  CHECK(world[jelly.id].velocity().y > 2.9);
 }
 
 TEMPLATE_TEST_CASE("thin things do not get in, nor pellets into a stretched jelly", "[surface]",

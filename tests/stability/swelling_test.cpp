@@ -12,8 +12,9 @@ double width_of(const World& world, jounce::soft_body_id body) {
 }
 
 template <class World>
-void check_settles(World& world, jounce::soft_body_id body, double seconds) {
-  run_unguarded(world, seconds - 2);
+void check_settles(World& world, jounce::soft_body_id body, double seconds, int guarded_steps = 0) {
+  run_unguarded(
+      world, seconds - 2, [] {}, guarded_steps);
   const double before = width_of(world, body);
   run_unguarded(world, 2);
   CHECK(width_of(world, body) == Approx(before).epsilon(0.001));
@@ -59,7 +60,8 @@ TEMPLATE_TEST_CASE("overblown and overgrown bodies settle: growth", "[long]", wo
     run_unguarded(world, 1.0 / 60);
   }
   // Growing tenfold at once throws it hundreds of metres up.
-  check_settles(world, body, scale * 60 / real(frames) > 100 ? 60 : 20);
+  const bool is_violent = scale * 60 / real(frames) > 100;
+  check_settles(world, body, is_violent ? 60 : 20, is_violent ? 1 : 0);
   // Shrinking to a tenth at once may leave a fold.
   CHECK(std::pow(world[body].volume_ratio(), 1.0 / TestType::dimension) ==
         Approx(1).epsilon(frames == 1 ? 0.2 : 0.15));

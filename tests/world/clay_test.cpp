@@ -14,7 +14,7 @@ TEMPLATE_TEST_CASE("clay keeps a dent and rubber does not", "", EVERY_WORLD) {
   add_floor(world, 0);
   const auto plate = must(world.backend().add_plane(
       {.normal = {0, -1}, .point = {0, before.upper.y}}, {.surface = {.friction = 0}}));
-  const double stroke = 0.25 * (before.upper.y - 2 * cells.cell_radius());
+  const double stroke = 0.25 * (before.upper.y - before.lower.y);
   for (const double speed : {-stroke / 2, 0.0, stroke / 2, 0.0}) {
     must(world.backend().set_velocity(plate, point<TestType>(0, speed)));
     run(world, 2);

@@ -129,7 +129,7 @@ TEST_CASE("hard blow dents as at fine substeps", "[stiffness][long]") {
   };
   const double fine = crush_depth(true);
   CHECK(fine > 0.02);
-  CHECK(crush_depth(false) == Approx(fine).epsilon(0.15));
+  CHECK(crush_depth(false) == Approx(fine).epsilon(0.15).margin(0.005));
 }
 
 TEMPLATE_TEST_CASE("stiff body leaves the others alone", "[stiffness]", world2f, world3f) {

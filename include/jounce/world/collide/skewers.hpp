@@ -20,8 +20,7 @@ template <int Dim, class Real>
   sideways.clear();
   for (index i = 0; i < context.found.size(); ++i) {
     const contact_point<Dim, Real>& p = context.found[i];
-    if (p.probe > 0 || p.gap > p.radius / 2 || bodies.is_cell(p.a) || !bodies.is_cell(p.b))
-      continue;
+    if (p.gap > p.radius / 2 || bodies.is_cell(p.a) || !bodies.is_cell(p.b)) continue;
     const lattice_instance<Dim, Real>& soft = bodies.instance(bodies.owners[p.b].at);
     const vec<Dim, Real> outward = outward_at(soft, bodies, p.b);
     if (soft.cells[soft.cell_at(p.b)].is_thin || 4 * dot(p.normal, outward) < -3 * length(outward))

@@ -99,6 +99,7 @@ template <int Dim, class Real>
   bool any_stiff = false;
   bodies.soft_bodies.instances.each([&](index, lattice_instance<Dim, Real>& soft) {
     soft.frames.crash_time = maximum(soft.frames.crash_time - context.step, Real(0));
+    soft.frames.is_chassis = false;
     any_stiff = any_stiff || soft.needs_frames() ||
                 soft.summary.substep_rate > context.settings.substep_rate;
   });
@@ -111,6 +112,9 @@ template <int Dim, class Real>
   }
   vehicles.all.each([&](index, vehicle<Dim, Real>& v) {
     v.each_wheel([&](const wheel<Dim, Real>& w) {
+      if (v.soft_chassis)
+        bodies.instance(bodies.owners[bodies.first_slot_of(w.now.slot)].at).frames.is_chassis =
+            true;
       free_up(w.now.wall.slot, tiling::always);
       // A wheel that meets a wall or its hard stop strikes its chassis.
       const Real closing = w.now.ground ? -dot(w.now.path, w.now.ground.normal) : 0;
@@ -127,7 +131,11 @@ template <int Dim, class Real>
         soft.summary.substep_rate > context.settings.substep_rate && soft.can_be_carried();
     if (soft.sleep.asleep() || soft.frames.is_carried() || !(gains || soft.needs_frames())) return;
     if (!soft.needs_frames()) {
-      if (!could_pass_for_rigid(soft, context.settings.gravity)) return;
+      // One at rest will fall asleep, and should do so in its true shape. A car may only be idling.
+      const bool is_moving = taxicab(soft.range.velocities.upper) > soft.made.spacing;
+      if (!(is_moving || soft.frames.is_chassis) ||
+          !could_pass_for_rigid(soft, context.settings.gravity))
+        return;
       const bool is_calm = wobble_of(soft, bodies) < number<Real>(calm_speed) * soft.made.spacing;
       soft.frames.calm_time =
           minimum(soft.frames.calm_time + context.step, is_calm ? Real(1) : Real(0));

@@ -183,6 +183,8 @@ class relaxation {
   /// Shifts the cells by their creep, less its rigid part. True if a player could see that, or the
   /// shifts are too large to be taken as linear.
   bool keep_creep(Real step) {
+    // A turn of x, taken as linear, is a false strain of x^2 / 2.
+    const Real most_turn = minimum(number<Real>(0.02), square_root(soft_.summary.safe_strain) / 8);
     bool is_seen = false;
     for (index piece = 0; piece < soft_.components.size(); ++piece) {
       const motion<Dim, Real> drift = rigid_response(
@@ -206,7 +208,7 @@ class relaxation {
           own.shift += move;
         else
           is_seen = true;
-        is_seen = is_seen || magnitude(own.shift.angular) > number<Real>(0.02) ||
+        is_seen = is_seen || magnitude(own.shift.angular) > most_turn ||
                   length(own.shift.linear) > soft_.made.spacing / 4;
         own.turn = turned<Dim, Real>(own.place.rotation, own.shift.angular);
         own.creep = bodies_.travels[soft_.slot(cell)].value;
@@ -218,6 +220,9 @@ class relaxation {
 
   void yield() {
     yield_joints(soft_, bodies_);
+    // Made-up momentum must not drive plastic flow.
+    if (soft_.damage.has_yielded)
+      each_cell([](index, carried_cell<Dim, Real>& own) { own.creep = {}; });
     for (index id = 0; soft_.damage.has_yielded && id < soft_.damage.safe.size(); ++id) {
       const index piece = soft_.cells[soft_.cell_at(soft_.joints.links[id].a)].piece;
       if (soft_.damage.safe[id].yielded > 0)

@@ -22,8 +22,6 @@ class contact_islands {
  public:
   using store = body_store<Dim, Real>;
 
-  static constexpr int most_iterations = 48;
-
   explicit contact_islands(const allocator& memory)
       : sets_(memory), numbers_(memory), members_(memory), starts_(memory), rows_(memory) {}
 
@@ -69,6 +67,7 @@ class contact_islands {
 
   /// A contact, out of its batch.
   struct row {
+    index found = 0;  ///< Its place among the step's contacts.
     index a = ground_slot;
     index b = ground_slot;
     contact_row<Dim, Real> contact{};
@@ -83,7 +82,8 @@ class contact_islands {
   /// Until no contact changes a speed by more than `tolerance`. `hold(slot)` gives a body whatever
   /// else keeps it in place.
   template <class Hold>
-  static void solve(std::span<row> rows, store& bodies, Real tolerance, Hold hold) {
+  static void solve(std::span<row> rows, store& bodies, Real tolerance, int most_iterations,
+                    Hold hold) {
     Real last_norm = 0;
     for (int iteration = 1;; ++iteration) {
       for (row& each : rows) each.before = each.contact.impulse;

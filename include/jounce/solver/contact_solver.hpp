@@ -111,7 +111,9 @@ class contact_solver {
   /// more than `tolerance`. `hold(slot)` gives a body whatever else keeps it in place, and says
   /// whether there is anything.
   template <class Hold>
-  void converge(store& bodies, Real tolerance, Hold hold) {
+  void converge(store& bodies, Real tolerance, Real usual_share, Hold hold) {
+    // A substep of this share of the usual length has less to settle, and more follow it.
+    const int most_iterations = static_cast<int>(2 + 46 * squared(usual_share));
     for (index island = islands_.first_of(group_); island < islands_.first_of(group_ + 1);
          ++island) {
       const std::span<const index> members = islands_.members(island);
@@ -124,17 +126,22 @@ class contact_solver {
       }
       if (residual <= tolerance && !held) continue;
 
+      // A frame has a contact for each cell that is near anything. The idle ones can wait.
+      const auto is_idle = [&](const point& p) {
+        return (p.taker_a != p.a || p.taker_b != p.b) && p.gap > p.radius / 4 &&
+               get_lane<vec<Dim, Real>, Real>(rows_of(p).impulse, p.link % width) ==
+                   vec<Dim, Real>{};
+      };
       const auto rows = islands_.rows(island);
-      for (index k = 0; k < members.size(); ++k) {
-        const point& p = found_[members[k]];
+      index count = 0;
+      for (const index i : members) {
+        const point& p = found_[i];
         const batch& in = batches_[p.link / width];
-        rows[k] = {in.a[p.link % width], in.b[p.link % width], row_of(p)};
+        if (!is_idle(p)) rows[count++] = {i, in.a[p.link % width], in.b[p.link % width], row_of(p)};
       }
-      islands_.solve(rows, bodies, maximum(tolerance, residual / 1000), hold);
-      for (index k = 0; k < members.size(); ++k) {
-        const point& p = found_[members[k]];
-        set_lane<Real>(rows_of(p), p.link % width, rows[k].contact);
-      }
+      islands_.solve(rows.first(count), bodies, maximum(tolerance, residual / 1000),
+                     most_iterations, hold);
+      for (const auto& each : rows.first(count)) set_row(found_[each.found], each.contact);
     }
   }
 
@@ -161,7 +168,7 @@ class contact_solver {
       each.rows.aim_to_bounce(a, b, wide(slowest));
     });
     solve(bodies);
-    converge(bodies, tolerance, hold);
+    converge(bodies, tolerance, Real(1), hold);
     for (batch& each : batches_) each.rows.forget_bounce(wide(slowest));
   }
 

@@ -52,12 +52,17 @@ class group_solver {
     const substep<Real> h{length, 1 / length, settings.substep_rate / 5};
     contacts_.load(bodies_, in_units(settings, settings.impact_speed));
     for (int i = 0; i < count; ++i) run_substep(h, i == 0, i == count - 1);
-    contacts_.unload(h, minimum(length * settings.substep_rate, Real(1)));
+    contacts_.unload(h, usual_share(h));
   }
 
  private:
   static constexpr bool has_joints = Level >= feature_level::joints;
   static constexpr bool has_vehicles = Level >= feature_level::vehicles;
+
+  /// A substep's length over that which `substep_rate` asks for.
+  [[nodiscard]] Real usual_share(const substep<Real>& h) const {
+    return minimum(h.length * context_.settings.substep_rate, Real(1));
+  }
 
   /// Every constraint gives its last impulse again, then each corrects its own, contacts last so
   /// that they hold exactly. Then everything moves.
@@ -89,7 +94,7 @@ class group_solver {
     if constexpr (has_joints) {
       if (pull_long_ranges(h)) contacts_.solve(bodies_);  // Contacts may have drawn one taut.
     }
-    contacts_.converge(bodies_, tolerance, hold);
+    contacts_.converge(bodies_, tolerance, usual_share(h), hold);
     if (!members_.instances.empty()) contacts_.hold_against_fixed(bodies_);
     if constexpr (has_joints) refine_articulations(tolerance);
 

@@ -72,7 +72,7 @@ void drop_idle_contacts(const collision_context<Dim, Real>& context) {
     }
   }
   context.found.erase_if([&](const contact_point<Dim, Real>& p) {
-    return p.a == ground_slot && bodies.is_cell(p.b) && frames_at(p.b)->is_coasting &&
+    return bodies.is_cell(p.b) && frames_at(p.b)->is_coasting && bodies.inverse_mass(p.a) <= 0 &&
            p.gap > p.radius / 2 + context.fall() +
                        maximum(closing_speed(bodies, p) * context.step, Real(0));
   });

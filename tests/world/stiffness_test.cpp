@@ -177,6 +177,23 @@ TEMPLATE_TEST_CASE("steel is thrown about as a rigid body is", "[stiffness]", wo
     CHECK(z_part(world[block].angular_momentum()) == Approx(momentum).epsilon(0.001));
 }
 
+TEMPLATE_TEST_CASE("steel stands on wood of a fortieth of its mass", "[stiffness]", world2f,
+                   world3f) {
+  TestType world;
+  add_floor(world);
+  const double spacing = TestType::dimension == 2 ? 0.025 : 0.06;
+  const auto wood =
+      must(world.add_soft_body(box_of<TestType>(point<TestType>(0.25, 0.1, 0.25), spacing),
+                               jounce::presets::wood(), {.position = {0, 0.1}}));
+  const auto steel =
+      must(world.add_soft_body(box_of<TestType>(point<TestType>(0.25, 0.25, 0.25), spacing),
+                               jounce::presets::steel(), {.position = {0, 0.45}}));
+  run(world, 2);
+  CHECK(std::abs(world[wood].centre().x) < 0.01);
+  CHECK(world[steel].bounds().lower.y == Approx(0.2).margin(0.1 * spacing));
+  CHECK(world[steel].asleep());
+}
+
 TEMPLATE_TEST_CASE("a stiff, brittle pane is broken by a hard blow only", "[stiffness]", world2f,
                    world3f) {
   // Its volume can store (0.001)^2 70 GPa / 2 = 35 kJ a cubic metre.

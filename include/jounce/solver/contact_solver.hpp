@@ -3,6 +3,8 @@
 /// Derivation: docs/math/contact.md.
 #pragma once
 
+#include <numeric>
+
 #include <jounce/solver/contact_set.hpp>
 
 namespace jounce::inline JOUNCE_ISA::detail {
@@ -112,6 +114,7 @@ class contact_solver {
   /// whether there is anything.
   template <class Hold>
   void converge(store& bodies, Real tolerance, Real usual_share, Hold hold) {
+    const auto is_on_frame = [](const point& p) { return p.taker_a != p.a || p.taker_b != p.b; };
     // A substep of this share of the usual length has less to settle, and more follow it.
     const int most_iterations = static_cast<int>(2 + 46 * squared(usual_share));
     for (index island = islands_.first_of(group_); island < islands_.first_of(group_ + 1);
@@ -119,22 +122,28 @@ class contact_solver {
       const std::span<const index> members = islands_.members(island);
       Real residual = 0;
       bool held = false;
+      bool has_frames = false;
       for (const index i : members) {
         const point& p = found_[i];
         residual = maximum(residual, get_lane<Real, Real>(rows_of(p).residual, p.link % width));
+        has_frames = has_frames || is_on_frame(p);
         held = hold(p.taker_a) || hold(p.taker_b) || held;
       }
       if (residual <= tolerance && !held) continue;
 
       // A frame has a contact for each cell that is near anything. The idle ones can wait.
       const auto is_idle = [&](const point& p) {
-        return (p.taker_a != p.a || p.taker_b != p.b) && p.gap > p.radius / 4 &&
+        return is_on_frame(p) && p.gap > p.radius / 4 &&
                get_lane<vec<Dim, Real>, Real>(rows_of(p).impulse, p.link % width) ==
                    vec<Dim, Real>{};
       };
       const auto rows = islands_.rows(island);
       index count = 0;
-      for (const index i : members) {
+      // Neighbours along a face say nearly the same thing, so they are taken in a scattered order.
+      std::size_t stride = has_frames ? 1 + members.size() * 3 / 8 : 1;
+      while (std::gcd(stride, members.size()) != 1) ++stride;
+      for (std::size_t k = 0; k < members.size(); ++k) {
+        const index i = members[k * stride % members.size()];
         const point& p = found_[i];
         const batch& in = batches_[p.link / width];
         if (!is_idle(p)) rows[count++] = {i, in.a[p.link % width], in.b[p.link % width], row_of(p)};

@@ -112,8 +112,10 @@ bool time_stillness(const collision_context<Dim, Real>& context, const joint_set
           length(maximum(absolute(velocities.lower), absolute(velocities.upper))));
     // A stiff body takes longer to find its strain than to stop.
     const frame_state<Dim, Real>& frames = bodies.instance(at).frames;
-    restless = restless || (frames.is_carried() && !frames.is_settled &&
-                            bodies.instance(at).sleep.still_time < 8 * settings.sleep_time);
+    restless =
+        restless ||
+        (frames.is_carried() && !frames.is_settled &&
+         (frames.is_creeping || bodies.instance(at).sleep.still_time < 8 * settings.sleep_time));
   }
   for (const index at : members.rigids) {
     rigid_body<Dim, Real>& body = bodies.rigids[at];

@@ -46,6 +46,7 @@ struct frame_state {
   Real creep_time = 0;      ///< Seconds for which the relaxation has failed to settle.
   Real calm_time = 0;       ///< Seconds for which it has not been seen to deform.
   bool is_settled = false;
+  bool is_creeping = false;  ///< In this step, by too much to fall asleep.
   bool is_chassis = false;
   bool is_coasting = false;  ///< It strikes nothing in this step.
   bool is_riding = false;    ///< During the substeps, each frame is in the slot of its first cell.

@@ -19,6 +19,7 @@ class relaxation {
   /// Once the cells have their loads. It does nothing while those are near enough to the ones that
   /// it settled under. A body that could deform freely, and is seen to creep, is released instead.
   void run(Real step) {
+    frames_.is_creeping = false;
     Real change = 0;
     Real speed = 0;
     each_cell([&](index cell, carried_cell<Dim, Real>& own) {
@@ -203,6 +204,8 @@ class relaxation {
       soft_.each_cell(piece, [&](index cell) {
         carried_cell<Dim, Real>& own = frames_.cells[cell];
         const motion<Dim, Real> move = move_of(cell) * (1 / excess);
+        frames_.is_creeping =
+            frames_.is_creeping || length(move.linear) > soft_.made.spacing * step / 100;
         if (soft_.needs_frames() ||
             length(move.linear) < 4 * number<Real>(calm_speed) * soft_.made.spacing * step)
           own.shift += move;

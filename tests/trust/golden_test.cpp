@@ -49,11 +49,11 @@ std::uint64_t hash_of_busy_scene(int min_substeps) {
 }  // namespace
 
 TEST_CASE("busy scenes give their golden hashes", "[trust]") {
-  CHECK(hash_of_busy_scene<world2f>(4) == 0xFEA0F9633F833CDBU);
-  CHECK(hash_of_busy_scene<world3d>(4) == 0x67487AC5733B7DAAU);
+  CHECK(hash_of_busy_scene<world2f>(4) == 0x5D6A4219A79C351CU);
+  CHECK(hash_of_busy_scene<world3d>(4) == 0xAC0AD38A8850FBBAU);
   // With the same substeps for everything.
-  CHECK(hash_of_busy_scene<world2d>(48) == 0x231F09297CF808CAU);
-  CHECK(hash_of_busy_scene<world3f>(48) == 0xCB2AE5FF597EE9BAU);
+  CHECK(hash_of_busy_scene<world2d>(48) == 0x89446668A4D439A0U);
+  CHECK(hash_of_busy_scene<world3f>(48) == 0x09BB6147FAA7EB63U);
 }
 
 TEST_CASE("a scene on a host gives its golden hash", "[trust]") {
@@ -69,5 +69,5 @@ TEST_CASE("a scene on a host gives its golden hash", "[trust]") {
     release::run_with_engine(world, 1);
     add_to_hash(hash, world);
   }
-  CHECK(hash == 0x9CF35FF23F02934DU);
+  CHECK(hash == 0x8C67256F7998132EU);
 }

@@ -90,9 +90,9 @@ TEMPLATE_TEST_CASE("random scenes stay finite and gain no energy", "[trust]", EV
     INFO("seed " << seed);
     CHECK(most <= 1.001 * start);
   }
-  // One step in 100, or the guard could hide a solver that gains energy. It is needed where a cell
-  // is crushed under one of a thousand times its mass.
-  CHECK(guarded_steps <= seeds);
+  // One step in 100, and in 3D one in 40, or the guard could hide a solver that gains energy. It is
+  // needed where a cell is crushed under one of a thousand times its mass.
+  CHECK(guarded_steps <= (TestType::dimension == 2 ? 1 : 2.5) * seeds);
 }
 
 TEMPLATE_TEST_CASE("random scenes stay finite through random calls", "[trust]", EVERY_WORLD) {

@@ -36,10 +36,8 @@ double sag_over_theory(float thickness, double angle, int reach) {
   set_up(world, end_sag * modulus * thickness * thickness / (1.5 * 100 * std::pow(0.6, 4)));
   add_floor(world);
   const auto rest = [&](std::uint32_t i) { return inverse(turn) * shapes::place(cells, i); };
-  float lowest = 0;
-  for (std::uint32_t i = 0; i < cells.cells().size(); ++i) lowest = std::min(lowest, rest(i).y);
   const auto body = must(world.add_soft_body(cells, {.youngs_modulus = modulus, .density = 100},
-                                             {.position = {0, cells.cell_radius() - lowest},
+                                             {.position = {0, World::dimension == 2 ? 0.25F : 0.2F},
                                               .rotation = inverse(turn),
                                               .linear_damping = 4}));
   run(world, 4);

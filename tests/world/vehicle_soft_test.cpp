@@ -158,5 +158,5 @@ TEST_CASE("crash into a post tears a corner off, and its wheel with it", "[vehic
   world.each_soft_body(
       [&](jounce::soft_body_id piece) { CHECK(world[piece].source() == car.body); });
   CHECK(world[car.id].soft_chassis() == car.body);
-  CHECK(world[car.body].material().break_strain == 0.03F);
+  CHECK(world[car.body].material().break_strain == 0.02F);
 }

@@ -4,7 +4,7 @@
 
 #include <map>
 
-#include "support/worlds.hpp"
+#include "support/insider.hpp"
 
 namespace coupling {
 
@@ -104,7 +104,8 @@ struct rig {
     vector middle;
     for (const auto& cell : cells.cells()) middle += cells.origin() + cell.position;
     middle = middle / static_cast<real>(cells.cells().size());
-    middle.y = cells.origin().y + cells.cells().front().position.y - cells.cell_radius();
+    middle.y = cells.origin().y + cells.cells().front().position.y -
+               half_row<hosted_world>(cells.spacing());
     return must(world.add_soft_body(cells, made_of,
                                     {.position = to_host(place) - given.axes * middle,
                                      .rotation = given.axes,
@@ -131,21 +132,31 @@ struct rig {
   vector velocity(soft_body_id body) const { return from_host(world[body].velocity()); }
   vector force_on(host_id body) { return from_host(world.backend().forces[body]); }
   double speed(soft_body_id body) const { return top_speed(world, body) / given.metre; }
-  double top(soft_body_id body) const {
+  /// Calls `visit(centre, radius)` for each probe that lines a body's surface.
+  template <class Visit>
+  void each_probe(soft_body_id body, Visit visit) {
+    const auto& bodies = insides_of(world).bodies;
+    const auto& entry = bodies.soft_bodies.handles[body.index];
+    const auto& soft = bodies.instance(entry.instance);
+    soft.each_cell(entry.piece, [&](auto cell) { each_ball_of(soft, bodies, cell, visit); });
+  }
+  double top(soft_body_id body) {
     double highest = -1e9;
-    world[body].each_cell([&](const auto& cell) {
-      highest = std::max<double>(highest, from_host(cell.position).y + cell.radius / given.metre);
+    each_probe(body, [&](const vector& centre, real size) {
+      highest = std::max<double>(highest, from_host(centre).y + size / given.metre);
     });
     return highest;
   }
   double sag(soft_body_id body) const { return 1 - height_share(world, body, cells); }
 
-  /// How deep the deepest cell is in a host's box, grown by `radius`. Below 0 it is a gap.
+  /// How deep a soft body is in a host's box, grown by `radius`. Below 0 it is a gap.
   double overlap(soft_body_id jelly, host_id body, const vector& half_extents, real radius = 0) {
     const jounce::host_body<dim, real> box = state(body);
+    if (half_extents == vector{})  // A ball can lie between probes.
+      return radius - world.pick_point(box.position, 1000).value().distance;
     double deepest = -1e9;
-    world[jelly].each_cell([&](const auto& cell) {
-      const vector local = inverse(box.rotation) * (cell.position - box.position) / given.metre;
+    each_probe(jelly, [&](const vector& centre, real size) {
+      const vector local = inverse(box.rotation) * (centre - box.position) / given.metre;
       vector outside;
       double inside = -1e9;
       for (int k = 0; k < dim; ++k) {
@@ -153,8 +164,8 @@ struct rig {
         outside[k] = std::max(beyond, real(0));
         inside = std::max<double>(inside, beyond);
       }
-      deepest = std::max(
-          deepest, cell.radius / given.metre + radius - length(outside) - std::min(inside, 0.0));
+      deepest =
+          std::max(deepest, size / given.metre + radius - length(outside) - std::min(inside, 0.0));
     });
     return deepest;
   }

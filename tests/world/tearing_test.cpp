@@ -190,8 +190,8 @@ TEMPLATE_TEST_CASE("largest of many pieces keeps the handle", "", world2f, world
     CHECK(world[piece].mass() <= world[bar].mass());
   }
   CHECK(pieces_of(world).size() == 3);
-  // The cut shared the mass out by volume, so a cell is no longer exactly 0.1 kg.
-  CHECK(total == Approx(mass - 0.1 * removed).epsilon(0.002));
+
+  CHECK(total == Approx(mass - 0.1 * removed));
   must(world.remove(bar));
   run(world, 0.1);
   CHECK(pieces_of(world).size() == 2);

@@ -61,6 +61,7 @@ struct lattice_data {
   jounce::grid grid = jounce::grid::hexagon;
   int reach = 0;
   bool has_total_mass = false;
+  bool is_block = false;  ///< It is a count of cells, and not a volume.
   buffer<surfel<Dim, Real>> surfels{};
   buffer<cell_surface<Real>> surfaces{};  ///< By cell.
 };

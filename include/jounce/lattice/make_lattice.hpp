@@ -351,6 +351,9 @@ result<lattice<Dim, Real>> build_lattice(const Region& region, double surface,
     cell.mass = clamped(mass * cell.volume_ratio, Real(limits::lightest), Real(limits::heaviest));
   if (!surface_builder<Dim, Real>(found, data).build(region)) return no_memory;
   data.has_total_mass = def.total_mass > 0;
+  data.is_block = requires {
+    region.cells;
+  };
   return lattice<Dim, Real>(std::move(data));
 }
 

@@ -187,7 +187,7 @@ void transfer(Archive& archive, cavity<Real>& x) {
 template <class Archive, int Dim, class Real>
 void transfer(Archive& archive, lattice_constants<Dim, Real>& x) {
   archive(x.origin, x.spacing, x.radius, x.gyration, x.cell_volume, x.stiffness_per_modulus,
-          x.cell_count, x.crowd, x.reach, x.id, x.is_staggered);
+          x.cell_count, x.crowd, x.reach, x.id, x.is_staggered, x.is_block);
 }
 template <class Archive, int Dim, class Real>
 void transfer(Archive& archive, frame_state<Dim, Real>& x) {

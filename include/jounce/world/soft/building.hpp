@@ -313,7 +313,8 @@ result<soft_body_id> add_soft_body(soft_body_set<Dim, Real>& set, body_store<Dim
                    stiffness_per_modulus(source, m.type) * unit * unit / unit_volume,
                .cell_count = count,
                .reach = source.reach(),
-               .is_staggered = source.grid() == grid::hexagon},
+               .is_staggered = source.grid() == grid::hexagon,
+               .is_block = data_of(source).is_block},
       .gyration = source.cell_gyration(),
   };
   soft.range.first = first;

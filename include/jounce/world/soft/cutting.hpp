@@ -111,7 +111,8 @@ struct cut {
            ++piece) {
         if (soft.components[piece].parent == parents[whole]) pieces.push_reserved(piece);
       }
-      if (pieces.size() > 1) share_mass(soft, bodies, settings, pieces.view());
+      if (pieces.size() > 1 && !soft.made.is_block)
+        share_mass(soft, bodies, settings, pieces.view());
     }
     return joints.size();
   }

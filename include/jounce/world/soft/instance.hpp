@@ -136,6 +136,7 @@ struct lattice_constants {
   int reach = 1;
   soft_body_id id{};         ///< The handle that it was made with.
   bool is_staggered = true;  ///< Its grid is hexagon or close-packed.
+  bool is_block = false;     ///< Its cells keep their masses in a cut.
 };
 
 /// See scan_strain.

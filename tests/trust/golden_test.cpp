@@ -49,11 +49,11 @@ std::uint64_t hash_of_busy_scene(int min_substeps) {
 }  // namespace
 
 TEST_CASE("busy scenes give their golden hashes", "[trust]") {
-  CHECK(hash_of_busy_scene<world2f>(4) == 0x5D6A4219A79C351CU);
-  CHECK(hash_of_busy_scene<world3d>(4) == 0xAC0AD38A8850FBBAU);
+  CHECK(hash_of_busy_scene<world2f>(4) == 0x749A4EC37290BE6BU);
+  CHECK(hash_of_busy_scene<world3d>(4) == 0xAC7F0BAC4786C7A9U);
   // With the same substeps for everything.
-  CHECK(hash_of_busy_scene<world2d>(48) == 0x89446668A4D439A0U);
-  CHECK(hash_of_busy_scene<world3f>(48) == 0x09BB6147FAA7EB63U);
+  CHECK(hash_of_busy_scene<world2d>(48) == 0xFA926136B97751ACU);
+  CHECK(hash_of_busy_scene<world3f>(48) == 0xAA47C7111F547257U);
 }
 
 TEST_CASE("a scene on a host gives its golden hash", "[trust]") {

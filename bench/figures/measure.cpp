@@ -252,8 +252,8 @@ void weigh_blocks(const char* name, joint_type type, int reach) {
 /// A plank 0.4 m deep on supports 3 m apart. The bow is in millimetres.
 void bend_planks() {
   const series bow("planks");
-  const auto cells = jounce::make_lattice(jounce::box_region<2, double>{{}, {1.6, 0.2}},
-                                          {.spacing = 0.08});
+  const auto cells =
+      jounce::make_lattice(jounce::box_region<2, double>{{}, {1.6, 0.2}}, {.spacing = 0.08});
   for (const double modulus : {1e7, 3e7, 1e8, 1e9, 1e10, 2e11}) {
     lab world;
     for (const double x : {-1.5, 1.5})

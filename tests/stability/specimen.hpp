@@ -30,7 +30,17 @@ class dice {
 };
 
 enum class outline { disc, box, ring, strip, figure };
-enum class substance { pins, springs, default_springs, jelly, rubber, clay, sheet_metal, wood, steel };
+enum class substance {
+  pins,
+  springs,
+  default_springs,
+  jelly,
+  rubber,
+  clay,
+  sheet_metal,
+  wood,
+  steel
+};
 
 struct specimen {
   outline shape = outline::disc;
@@ -73,8 +83,9 @@ inline specimen draw_specimen(dice& roll, int most_across) {
 
 inline std::string describe(const specimen& body) {
   constexpr std::array shapes{"disc", "box", "ring", "strip", "figure"};
-  constexpr std::array substances{"pins",   "springs", "default springs", "jelly",
-                                  "rubber", "clay",    "sheet metal", "wood", "steel"};
+  constexpr std::array substances{"pins",        "springs", "default springs",
+                                  "jelly",       "rubber",  "clay",
+                                  "sheet metal", "wood",    "steel"};
   std::ostringstream text;
   text << shapes[static_cast<std::size_t>(body.shape)] << ", " << body.cells_across << " across, "
        << (body.grid == jounce::grid::square ? "square" : "hexagon") << ", reach " << body.reach

@@ -165,7 +165,8 @@ TEST_CASE("outlines and masks become lattices that come to rest") {
   set_up(world);
   add_floor(world);
   // Nothing else would stop the disc from rocking.
-  const auto body = must(world.add_soft_body(cells, {.softness = 10}, {.position = {0, 1}, .linear_damping = 0.5}));
+  const auto body = must(
+      world.add_soft_body(cells, {.softness = 10}, {.position = {0, 1}, .linear_damping = 0.5}));
   run(world, 30);
   CHECK(top_speed(world, body) < rest_speed);
   CHECK(world[body].grounded());

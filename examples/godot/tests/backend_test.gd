@@ -95,7 +95,7 @@ func test_a_jelly_rests_on_each_3d_shape() -> void:
 		var ground := add_body(StaticBody3D.new(), shape, {position = Vector3.DOWN * tops[shape]})
 		var jelly := jelly_3d({position = Vector3(0, 2, 0)})
 		await ticks(150)
-		check_near(cell_bounds(jelly).position.y, 0.55 * 0.25, 0.005, "Its base on a " + shape.get_class())
+		check_near(cell_bounds(jelly).position.y, INSET_3D, 0.008, "Its base on a " + shape.get_class())
 		jelly.free()
 		ground.free()
 

@@ -1,6 +1,10 @@
 extends Node
 ## What each test has: checks, and the things that scenes are made of.
 
+## From the outer cells of the usual jellies to their faces: half of what their rows leave over.
+const INSET_2D := (100 - 5 * 20 * sqrt(0.75)) / 2
+const INSET_3D := (0.75 - 3 * 0.25 * sqrt(0.5)) / 2
+
 const GRAVITY_2D := 980.0
 const GRAVITY_3D := 9.8
 

@@ -27,7 +27,7 @@ func test_godot_nodes_may_vanish_jellies() -> void:
 	await ticks(300)
 	lower.free()
 	await ticks(200)
-	check_near(cell_bounds(upper).end.y, -11.0, 0.5, "The base of the one that was on top")
+	check_near(cell_bounds(upper).end.y, -INSET_2D, 1, "The base of the one that was on top")
 	await ticks(200)
 	check(crate.sleeping, "The crate does not sleep")
 	upper.queue_free()

@@ -299,8 +299,8 @@ class skin {
   bool hold_together(index a, index b) const {
     const auto& own = data_.cells[a];
     if (own.bit_of(b) != 0 || (own.broken | data_.cells[b].broken) == 0) return are_joined(a, b);
-    return std::ranges::any_of(own.all_neighbours(),
-                               [&](index via) { return are_joined(via, b) && are_joined(a, via); });
+    return std::any_of(own.all_neighbours().begin(), own.all_neighbours().end(),
+                       [&](index via) { return are_joined(via, b) && are_joined(a, via); });
   }
   index owner_of(index corner) const { return data_.owners[corner / 3]; }
   bool is_removed(index corner) const { return data_.uses[owner_of(corner)] == cell_use::removed; }

@@ -95,7 +95,7 @@ class cap_builder {
       return data_.knot_of(data_.next_corner(other)) == from;
     };
     if (data_.uses[owner] == cell_use::removed || !(is_split(from) || is_split(to)) ||
-        std::ranges::none_of(data_.corners_of_knot[to], runs_back))
+        std::none_of(data_.corners_of_knot[to].begin(), data_.corners_of_knot[to].end(), runs_back))
       return;
     const index start = node_at(from, owner);
     add_edge(start, node_at(to, owner));

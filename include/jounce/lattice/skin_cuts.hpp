@@ -85,7 +85,8 @@ class cut_corner {
     // A face that hides a neighbour bounds only its cell's hull, and not the body.
     const auto is_hidden = [&](index cell) { return seen.height_of(place_of(cell)) > 2 * margin; };
     if (face.origin == made_face && seen.height_of({}) < margin &&
-        std::ranges::none_of(data_.cells[from.cell].all_neighbours(), is_hidden))
+        std::none_of(data_.cells[from.cell].all_neighbours().begin(),
+                     data_.cells[from.cell].all_neighbours().end(), is_hidden))
       outer_faces_.add(seen);
     if (face.origin < first_blade || seen.height_of(inside_) > margin) return;
     const auto is_same = [&](const blade_plane<Dim>& blade) { return blade.origin == face.origin; };

@@ -65,7 +65,7 @@ bool shape_skin(const lattice_instance<Dim, Real>& soft, tiling::skin_data<Dim, 
     for (const surfel<Dim, Real>& each : soft.surfels_of(at)) {
       const auto depth = static_cast<double>(dot(each.point, each.normal));
       if (each.origin >= first_blade)
-        blades = std::rotl(blades, 7) * 0x100000001B3U + std::bit_cast<std::uint64_t>(depth);
+        blades = std::rotl(blades, 7) * 0x100000001B3U + bits_as<std::uint64_t>(depth);
     }
   }
   if (blades == data.blades && !data.is_stale) return true;

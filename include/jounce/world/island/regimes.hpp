@@ -50,7 +50,8 @@ bool could_pass_for_rigid(const lattice_instance<Dim, Real>& soft, const vec<Dim
   const auto is_thin = [](const instance_cell<Dim, Real>& cell) { return cell.is_thin; };
   return 4 * length(gravity) * static_cast<Real>(soft.living_cells) <
              squared(soft.summary.substep_rate) * soft.made.spacing / 10 &&
-         2 * std::count_if(soft.cells.begin(), soft.cells.end(), is_thin) <= soft.cells.size();
+         2 * static_cast<index>(std::count_if(soft.cells.begin(), soft.cells.end(), is_thin)) <=
+             soft.cells.size();
 }
 
 /// A fast body finds contacts all round it, in case it is deflected. A carried one that will strike

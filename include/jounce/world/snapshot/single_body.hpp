@@ -98,9 +98,9 @@ void write_cuts(writer<Real>& archive, const lattice_instance<Dim, Real>& soft) 
   archive(soft.blade_count);
   for (index cell = 0; soft.blade_count > 0 && cell < soft.cells.size(); ++cell) {
     const instance_cell<Dim, Real>& own = soft.cells[cell];
-    const bool is_cut = std::ranges::any_of(
-        soft.surfels_of(cell),
-        [](const surfel<Dim, Real>& each) { return each.origin >= first_blade; });
+    const bool is_cut =
+        std::any_of(soft.surfels_of(cell).begin(), soft.surfels_of(cell).end(),
+                    [](const surfel<Dim, Real>& each) { return each.origin >= first_blade; });
     archive(own.piece != no_index ? own.mass : Real(1), is_cut ? own.surface.count : 0);
     if (!is_cut) continue;
     archive(own.surface.reach, own.surface.volume);

@@ -19,6 +19,8 @@ struct slot_owner {
   kind is = kind::nothing;
   index at = no_index;       ///< Its index among its kind.
   bool holds_frame = false;  ///< In this step, a cell's slot stands for its whole piece.
+  bool is_pliant =
+      false;  ///< That piece is freed by a heavy load, so its contacts need not be exact.
 };
 
 /// Whether a body is asleep, and what it takes to tell.
@@ -133,6 +135,10 @@ class body_store {
 
   [[nodiscard]] bool is_free_cell(index slot) const {
     return is_cell(slot) && !owners[slot].holds_frame;
+  }
+
+  [[nodiscard]] bool is_rigid(index slot) const {
+    return inverse_mass(slot) > 0 && !is_free_cell(slot) && !owners[slot].is_pliant;
   }
 
   void set_inverse_mass(index slot, Real inverse_mass, const inertia<Dim, Real>& inverse_inertia) {

@@ -52,6 +52,11 @@ class cell_range {
     return carried_.resize((count + wide::width - 1) / wide::width);
   }
 
+  /// At least that of any cell in the last substep.
+  [[nodiscard]] Real top_speed() const {
+    return length(maximum(absolute(velocities.lower), absolute(velocities.upper)));
+  }
+
   /// Drops all that it keeps from the last substep.
   void forget() {
     for (motion<Dim, wide>& each : carried_) each = {};

@@ -29,9 +29,7 @@ class contact_islands {
   template <class MembersOf>
   [[nodiscard]] bool plan(const buffer<contact_point<Dim, Real>>& contacts, const store& bodies,
                           index group_count, MembersOf members_of) {
-    const auto is_rigid = [&](index slot) {
-      return !bodies.is_free_cell(slot) && bodies.inverse_mass(slot) > 0;
-    };
+    const auto is_rigid = [&](index slot) { return bodies.is_rigid(slot); };
     if (!starts_.assign(std::size_t{group_count} + 1, 0)) return false;
     index total = 0;
     for (const auto& each : contacts)

@@ -50,6 +50,7 @@ struct contact_point {
   vec<Dim, Real> offset_a{};
   vec<Dim, Real> offset_b{};
 
+  [[nodiscard]] bool is_on_frame() const { return taker_a != a || taker_b != b; }
   [[nodiscard]] axis<Dim, Real> axis_along(const vec<Dim, Real>& direction,
                                            const body_store<Dim, Real>& bodies) const {
     return bodies.axis_between(taker_a, taker_b, lever_a + offset_a, lever_b + offset_b, direction);

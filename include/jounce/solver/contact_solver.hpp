@@ -38,6 +38,7 @@ class contact_solver {
       p.approach = -row.axes[0].rate(bodies.velocity(p.taker_a), bodies.velocity(p.taker_b));
       bouncy_ =
           bouncy_ || p.restitution > 0 || (row.restitution > 0 && p.approach > slowest_bounce);
+      has_frames_ = has_frames_ || p.is_on_frame();
       if (p.is_self) {
         self_ = {self_.data(), self_.size() + 1};
         self_.back() = i;
@@ -101,7 +102,7 @@ class contact_solver {
   /// Many contacts on one rigid body repeat each other, and a warm-started pass over them in one
   /// direction can feed a rocking that never dies. A pass there and back is symmetric, and cannot.
   void solve(store& bodies) {
-    for (int pass = 0; pass < (has_rigid_bodies() ? 2 : 1); ++pass) {
+    for (int pass = 0; pass < (has_rigid_bodies() || has_frames_ ? 2 : 1); ++pass) {
       each_batch(
           bodies,
           [pass](batch& each, wide_mover& a, wide_mover& b) { each.rows.solve(a, b, pass == 1); },
@@ -114,33 +115,36 @@ class contact_solver {
   /// whether there is anything.
   template <class Hold>
   void converge(store& bodies, Real tolerance, Real usual_share, Hold hold) {
-    const auto is_on_frame = [](const point& p) { return p.taker_a != p.a || p.taker_b != p.b; };
-    // A substep of this share of the usual length has less to settle, and more follow it.
-    const int most_iterations = static_cast<int>(2 + 46 * squared(usual_share));
     for (index island = islands_.first_of(group_); island < islands_.first_of(group_ + 1);
          ++island) {
       const std::span<const index> members = islands_.members(island);
       Real residual = 0;
       bool held = false;
-      bool has_frames = false;
+      bool is_pliant = false;
+
       for (const index i : members) {
         const point& p = found_[i];
         residual = maximum(residual, get_lane<Real, Real>(rows_of(p).residual, p.link % width));
-        has_frames = has_frames || is_on_frame(p);
+
+        is_pliant =
+            is_pliant || bodies.owners[p.taker_a].is_pliant || bodies.owners[p.taker_b].is_pliant;
         held = hold(p.taker_a) || hold(p.taker_b) || held;
       }
-      if (residual <= tolerance && !held) continue;
+      // A substep of this share of the usual length has less to settle, and more follow it.
+      const int most_iterations = static_cast<int>(
+          is_pliant && !held ? 4 * squared(usual_share) : 2 + 46 * squared(usual_share));
+      if ((residual <= tolerance && !held) || most_iterations == 0) continue;
 
       // A frame has a contact for each cell that is near anything. The idle ones can wait.
       const auto is_idle = [&](const point& p) {
-        return is_on_frame(p) && p.gap > p.radius / 4 &&
+        return p.is_on_frame() && p.gap > p.radius / 4 &&
                get_lane<vec<Dim, Real>, Real>(rows_of(p).impulse, p.link % width) ==
                    vec<Dim, Real>{};
       };
       const auto rows = islands_.rows(island);
       index count = 0;
       // Neighbours along a face say nearly the same thing, so they are taken in a scattered order.
-      std::size_t stride = has_frames ? 1 + members.size() * 3 / 8 : 1;
+      std::size_t stride = has_frames_ ? 1 + members.size() * 3 / 8 : 1;
       while (std::gcd(stride, members.size()) != 1) ++stride;
       for (std::size_t k = 0; k < members.size(); ++k) {
         const index i = members[k * stride % members.size()];
@@ -168,7 +172,7 @@ class contact_solver {
 
   /// After a substep in which anything met faster than `slowest`, solves again for the bounce.
   template <class Hold>
-  void bounce(store& bodies, Real slowest, Real tolerance, Hold hold) {
+  void bounce(store& bodies, Real slowest, Real tolerance, Real usual_share, Hold hold) {
     bool any_bounces = false;
     for (std::size_t i = 0; bouncy_ && i < batches_.size(); ++i)
       any_bounces = any_bounces || any(batches_[i].rows.bounces(wide(slowest)));
@@ -177,7 +181,7 @@ class contact_solver {
       each.rows.aim_to_bounce(a, b, wide(slowest));
     });
     solve(bodies);
-    converge(bodies, tolerance, Real(1), hold);
+    converge(bodies, tolerance, usual_share, hold);
     for (batch& each : batches_) each.rows.forget_bounce(wide(slowest));
   }
 
@@ -236,6 +240,7 @@ class contact_solver {
   std::span<batch> batches_;
   std::span<index> self_;  ///< Those that are within one piece.
   bool bouncy_ = false;
+  bool has_frames_ = false;
 };
 
 }  // namespace jounce::inline JOUNCE_ISA::detail

@@ -25,7 +25,7 @@ pick<Dim, Real> pick_at(const body_manager<Dim, Real>& bodies, index slot,
                         const surface_point<Dim, Real>& where) {
   std::uint32_t cell = 0;
   if (bodies.is_cell(slot)) {
-    const lattice_instance<Dim, Real>& soft = bodies.instance(bodies.owners[slot].at);
+    const lattice_instance<Dim, Real>& soft = bodies.instance_in(slot);
     cell = soft.cells[soft.cell_at(slot)].source;
   }
   return {bodies.name_of(slot), cell, where.point, where.normal, where.distance};

@@ -44,6 +44,7 @@ class soft_body_ref : public soft_body_view<Dim, Real> {
             v = {turn * v.linear, detail::rotated_axis(turn, v.angular)};
             note_moved(soft, cell);
           });
+          soft.release();
           soft.each_joint(piece, [&](index joint) { soft.joints.turn_warm_start(joint, turn); });
         });
   }
@@ -279,7 +280,7 @@ class soft_body_ref : public soft_body_view<Dim, Real> {
   status change(status arguments, Action action, bool only_loads = false) {
     return this->command(arguments, [&](const detail::soft_body_entry& where) -> status {
       instance& soft = bodies().instance(where.instance);
-      if (!only_loads) soft.release();
+
       if (const status done = detail::as_status([&] { return action(soft, where.piece); }); !done)
         return done;
       bodies().wake(soft.range.first);

@@ -4,11 +4,13 @@
 #pragma once
 
 #include <jounce/solver/separation.hpp>
+#include <jounce/world/collide/reduction.hpp>
 #include <jounce/world/collide/reports.hpp>
 #include <jounce/world/collide/skewers.hpp>
 #include <jounce/world/collide/supports.hpp>
 #include <jounce/world/collide/tangles.hpp>
 #include <jounce/world/edits.hpp>
+#include <jounce/world/island/frame_loads.hpp>
 #include <jounce/world/island/regimes.hpp>
 #include <jounce/world/island/sleep.hpp>
 #include <jounce/world/island/untying.hpp>
@@ -57,6 +59,7 @@ template <feature_level Level, int Dim, class Real, class Backend>
   if constexpr (Level >= feature_level::vehicles)
     complete = complete && cast_wheels(vehicles, search, backend);
   complete = complete && host_contacts<Dim, Real, Backend>(search, backend).find();
+  drop_implied_contacts(search);
 
   if constexpr (has_supports<Backend, Dim, Real>)
     complete = complete && find_supports(search, backend);

@@ -19,7 +19,7 @@ template <feature_level Level, int Dim, class Real, class Backend>
   if (!find_contacts<Level>(search, s.vehicles, backend)) return false;
   if (!pass_one_way_surfaces(search, s.touches)) return false;
   if (!find_skewers(search) || !untangler<Dim, Real>(search).plan()) return false;
-  if (!choose_regimes(search, s.vehicles)) return false;
+  if (!regime_chooser<Dim, Real>(search, s.vehicles, s.contacts.solved).run()) return false;
   redirect_to_frames(search, s.vehicles);
   if (!s.islands.build(s.bodies, s.joints, s.vehicles, s.contacts.found, s.settings, step))
     return false;

@@ -36,24 +36,40 @@ struct cell_patch {
   }
 };
 
+/// Its velocity, about the centre and with the inertia that it was last given.
 template <int Dim, class Real>
-void collect_patch(cell_patch<Dim, Real>& patch, const lattice_instance<Dim, Real>& soft,
-                   body_store<Dim, Real>& bodies) {
+void collect_velocity(cell_patch<Dim, Real>& patch, const lattice_instance<Dim, Real>& soft,
+                      body_store<Dim, Real>& bodies) {
   if (soft.frames.is_riding) {
     const index frame = soft.frame_slot(patch.cells[0]);
-    const pose<Dim, Real>& where = bodies.poses[frame].value;
     const motion<Dim, Real>& velocity = bodies.velocity(frame);
-    bodies.origins[patch.slot] = bodies.origins[frame];
-    bodies.poses[patch.slot].value = {where * patch.place.position,
-                                      where.rotation * patch.place.rotation};
-    bodies.velocity(patch.slot) = patch.collected = {
-        velocity_at(velocity, where.rotation * patch.place.position), velocity.angular};
-    return;
+    patch.collected = {
+        velocity_at(velocity, bodies.poses[frame].value.rotation * patch.place.position),
+        velocity.angular};
+  } else {
+    const motion<Dim, Real> momentum = momentum_about(
+        soft, bodies, bodies.poses[patch.slot].value.position, cells_in(patch.cells.view()));
+    patch.collected = {momentum.linear / patch.mass,
+                       patch.inverse_inertia_now(bodies) * momentum.angular};
+  }
+  bodies.velocity(patch.slot) = patch.collected;
+}
+
+/// Its pose, inertia and velocity. Fitting its rotation is slow, and is done only if it `turns`.
+template <int Dim, class Real>
+void collect_patch(cell_patch<Dim, Real>& patch, const lattice_instance<Dim, Real>& soft,
+                   body_store<Dim, Real>& bodies, bool turns = true) {
+  pose<Dim, Real>& where = bodies.poses[patch.slot].value;
+  bodies.origins[patch.slot] = bodies.origins[soft.range.first];
+  if (soft.frames.is_riding) {
+    const pose<Dim, Real>& frame = bodies.poses[soft.frame_slot(patch.cells[0])].value;
+    where = {frame * patch.place.position, frame.rotation * patch.place.rotation};
+    return collect_velocity(patch, soft, bodies);
   }
   const auto cells = cells_in(patch.cells.view());
   const cluster<Dim, Real> whole = measure(soft, bodies, cells);
-  bodies.origins[patch.slot] = bodies.origins[soft.range.first];
-  bodies.poses[patch.slot].value = {whole.centre, best_rotation(soft, bodies, whole, cells)};
+  where.position = whole.centre;
+  if (turns) where.rotation = best_rotation(soft, bodies, whole, cells);
   bodies.velocity(patch.slot) = patch.collected = whole.velocity();
   patch.crowding = 1;
   for (const index cell : patch.cells)

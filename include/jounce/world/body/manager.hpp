@@ -72,6 +72,12 @@ struct body_manager : body_store<Dim, Real> {
     return soft_bodies.instances[at];
   }
 
+  /// For the slot of a cell.
+  lattice_instance<Dim, Real>& instance_in(index slot) { return instance(owners[slot].at); }
+  [[nodiscard]] const lattice_instance<Dim, Real>& instance_in(index slot) const {
+    return instance(owners[slot].at);
+  }
+
   /// The user's name for what is in a slot.
   [[nodiscard]] any_body name_of(index slot) const {
     const slot_owner owner = owners[slot];

@@ -41,7 +41,8 @@ template <int Dim, class Real>
     const bool is_rigid =
         soft.frames.is_carried() && soft.components[soft.main_component].count == soft.living_cells;
     if (soft.def.self_collision && !is_rigid)
-      complete = complete && context.scratch.pairs.push({i, i});
+      complete = complete && make_probes(context, all[i], context.step) &&
+                 context.scratch.pairs.push({i, i});
   }
   return complete;
 }

@@ -68,8 +68,8 @@ inline void sort_keys(buffer<contact_key>& keys) {
 template <int Dim, class Real>
 index representative_slot(const body_manager<Dim, Real>& bodies, index slot) {
   if (!bodies.is_cell(slot)) return slot;
-  const lattice_instance<Dim, Real>& soft = bodies.instance(bodies.owners[slot].at);
-  return soft.slot(soft.components[soft.cells[soft.cell_at(slot)].piece].first);
+  const lattice_instance<Dim, Real>& soft = bodies.instance_in(slot);
+  return soft.frame_slot(soft.cell_at(slot));
 }
 
 /// Why a probe was moved.

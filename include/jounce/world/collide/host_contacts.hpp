@@ -98,7 +98,7 @@ class host_contacts {
     for (collider<Dim, Real>& c : scratch_.colliders) {
       if (!c.active) continue;
       if constexpr (!has_dynamic_bodies<Backend>) {
-        if (is_clear(backend_, c.box, step_)) continue;
+        if (is_clear(backend_, swept_box(context_, c), step_)) continue;
       }
       const index listed = scratch_.probes.size();
       const index placed = scratch_.surfels.size();

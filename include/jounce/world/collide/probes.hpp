@@ -116,7 +116,7 @@ template <int Dim, class Real>
 JOUNCE_INLINE cell_faces<Dim, Real> faces_of(const collision_scratch<Dim, Real>& scratch,
                                              const body_manager<Dim, Real>& bodies,
                                              const probe_source<Dim, Real>& source) {
-  const lattice_instance<Dim, Real>& soft = bodies.instance(bodies.owners[source.slot].at);
+  const lattice_instance<Dim, Real>& soft = bodies.instance_in(source.slot);
   return {soft,
           bodies,
           soft.cell_at(source.slot),
@@ -173,6 +173,19 @@ collider<Dim, Real> resting_collider(const body_manager<Dim, Real>& bodies, slot
           inflated(soft.box, soft.made.radius * soft.summary.growth * number<Real>(contact_skin))};
 }
 
+/// Holds all of the backend that a collider may reach in this step. A carried body that is near
+/// none of ours cannot be deflected, so it keeps to its path.
+template <int Dim, class Real>
+bounds<Dim, Real> swept_box(const collision_context<Dim, Real>& context,
+                            const collider<Dim, Real>& c) {
+  if (c.owner.is != slot_owner::kind::cell || c.first_probe != no_index) return c.box;
+  const lattice_instance<Dim, Real>& soft = context.bodies.instance(c.owner.at);
+  const bounds<Dim, Real>& velocities = soft.range.velocities;
+  return inflated(merged(soft.box, {soft.box.lower + velocities.lower * context.step,
+                                    soft.box.upper + velocities.upper * context.step}),
+                  context.fall() + soft.pull);
+}
+
 /// Lists every lattice instance, and then every rigid body with a shape.
 template <int Dim, class Real>
 [[nodiscard]] bool list_colliders(const collision_context<Dim, Real>& context) {
@@ -185,8 +198,14 @@ template <int Dim, class Real>
   bodies.soft_bodies.instances.each([&](index at, const lattice_instance<Dim, Real>& soft) {
     collider<Dim, Real> c = resting_collider(bodies, {slot_owner::kind::cell, at});
     c.active = !soft.sleep.asleep();
-    complete = complete && (!c.active || make_probes(context, c, context.step));
-    c.box = c.active ? c.probe_box : inflated(c.box, context.fall());
+    if (c.active && (!soft.frames.is_carried() || !soft.accelerations.empty())) {
+      complete = complete && make_probes(context, c, context.step);
+      c.box = c.probe_box;
+    } else {
+      c.box =
+          inflated(c.box, context.fall() +
+                              (c.active ? soft.pull + soft.range.top_speed() * context.step : 0));
+    }
     if (complete) colliders.push_reserved(c);
   });
   bodies.rigids.each([&](index at, const rigid_body<Dim, Real>& body) {

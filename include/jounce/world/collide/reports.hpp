@@ -10,7 +10,7 @@ namespace jounce::inline JOUNCE_ISA::detail {
 template <int Dim, class Real>
 void note_grounded(body_manager<Dim, Real>& bodies, index upper, index lower) {
   if (!bodies.is_cell(upper)) return;
-  lattice_instance<Dim, Real>& soft = bodies.instance(bodies.owners[upper].at);
+  lattice_instance<Dim, Real>& soft = bodies.instance_in(upper);
   const index piece = soft.cells[soft.cell_at(upper)].piece;
   if (soft.cell_at(lower) >= soft.range.count || soft.cells[soft.cell_at(lower)].piece != piece)
     soft.components[piece].grounded = true;

@@ -21,7 +21,7 @@ template <int Dim, class Real>
   for (index i = 0; i < context.found.size(); ++i) {
     const contact_point<Dim, Real>& p = context.found[i];
     if (p.gap > p.radius / 2 || bodies.is_cell(p.a) || !bodies.is_cell(p.b)) continue;
-    const lattice_instance<Dim, Real>& soft = bodies.instance(bodies.owners[p.b].at);
+    const lattice_instance<Dim, Real>& soft = bodies.instance_in(p.b);
     const vec<Dim, Real> outward = outward_at(soft, bodies, p.b);
     if (soft.cells[soft.cell_at(p.b)].is_thin || 4 * dot(p.normal, outward) < -3 * length(outward))
       continue;
@@ -31,7 +31,7 @@ template <int Dim, class Real>
 
   for (const contact_key& key : sideways) {
     contact_point<Dim, Real>& p = context.found[key.contact];
-    const lattice_instance<Dim, Real>& soft = bodies.instance(bodies.owners[p.b].at);
+    const lattice_instance<Dim, Real>& soft = bodies.instance_in(p.b);
     for (const bond& each : soft.neighbours(soft.cell_at(p.b))) {
       if (each.cell == no_index) continue;
       const std::uint64_t wanted = std::uint64_t{p.a} << 32U | soft.slot(each.cell);
@@ -48,7 +48,7 @@ template <int Dim, class Real>
   for (const contact_key& key : sideways) {
     contact_point<Dim, Real>& p = context.found[key.contact];
     if (!p.is_skewered) continue;
-    const lattice_instance<Dim, Real>& soft = bodies.instance(bodies.owners[p.b].at);
+    const lattice_instance<Dim, Real>& soft = bodies.instance_in(p.b);
     const vec<Dim, Real> middle =
         measure(soft, bodies, cells_of_component(soft, soft.cells[soft.cell_at(p.b)].piece)).centre;
     const vec<Dim, Real> way = normalized(middle - bodies.poses[p.b].value.position);

@@ -14,7 +14,7 @@ namespace jounce::inline JOUNCE_ISA::detail {
 template <int Dim, class Real, class Visit>
 void each_slot_of(const body_manager<Dim, Real>& bodies, index slot, Visit visit) {
   if (!bodies.is_cell(slot)) return visit(slot);
-  const lattice_instance<Dim, Real>& soft = bodies.instance(bodies.owners[slot].at);
+  const lattice_instance<Dim, Real>& soft = bodies.instance_in(slot);
   soft.each_cell(soft.cells[soft.cell_at(slot)].piece, [&](index cell) { visit(soft.slot(cell)); });
 }
 
@@ -145,7 +145,7 @@ class untangler {
       shifts_[slot] += share * farthest_;
       each_slot_of(bodies_, slot,
                    [&](index each) { bodies_.velocity(each).linear += share * closing; });
-      if (bodies_.is_cell(slot)) bodies_.instance(bodies_.owners[slot].at).disturb();
+      if (bodies_.is_cell(slot)) bodies_.instance_in(slot).disturb();
     };
     give(a, way * (-mass * whole_a.inverse_mass));
     give(b, way * (mass * whole_b.inverse_mass));

@@ -104,8 +104,9 @@ class group_solver {
     });
     context_.integrator.advance(group_, bodies_, h, fastest);
     bodies_.hosts.advance(members_.proxies, bodies_, h.length);
-    if constexpr (has_joints) advance_patches(h);
-    contacts_.bounce(bodies_, in_units(settings, settings.impact_speed), tolerance, hold);
+    if constexpr (has_joints) advance_patches(h, last);
+    contacts_.bounce(bodies_, in_units(settings, settings.impact_speed), tolerance, usual_share(h),
+                     hold);
     if constexpr (has_joints) {
       for (const index at : members_.joints) context_.joints.advance(bodies_, at, h, last);
     }
@@ -180,16 +181,20 @@ class group_solver {
   }
 
   void collect_patches() {
-    for (const index at : members_.patches) bodies_.collect(bodies_.patches[at]);
+    for (const index at : members_.patches)
+      collect_velocity(bodies_.patches[at], bodies_.instance(bodies_.patches[at].instance),
+                       bodies_);
   }
   void spread_patches() {
     for (const index at : members_.patches) bodies_.spread(bodies_.patches[at]);
   }
-  void advance_patches(const substep<Real>& h) {
-    collect_patches();
+  /// Within a step only joints read a patch's rotation.
+  void advance_patches(const substep<Real>& h, bool last) {
     for (const index at : members_.patches) {
-      const index slot = bodies_.patches[at].slot;
-      bodies_.travels[slot].value += bodies_.velocity(slot) * h.length;
+      cell_patch<Dim, Real>& patch = bodies_.patches[at];
+      collect_patch(patch, bodies_.instance(patch.instance), bodies_,
+                    last || !bodies_.handles[patch.handle.index].joints.empty());
+      bodies_.travels[patch.slot].value += patch.collected * h.length;
     }
   }
   /// True if any was taut.

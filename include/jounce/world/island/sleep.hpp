@@ -107,9 +107,7 @@ bool time_stillness(const collision_context<Dim, Real>& context, const joint_set
     ++sleepers;
   };
   for (const index at : members.instances) {
-    const bounds<Dim, Real>& velocities = bodies.instance(at).range.velocities;
-    count(bodies.instance(at).sleep,
-          length(maximum(absolute(velocities.lower), absolute(velocities.upper))));
+    count(bodies.instance(at).sleep, bodies.instance(at).range.top_speed());
     // A stiff body takes longer to find its strain than to stop.
     const frame_state<Dim, Real>& frames = bodies.instance(at).frames;
     restless =

@@ -15,7 +15,7 @@ void untie_knots(body_manager<Dim, Real>& bodies, const island_members& members,
   if (!members.vehicles.empty()) return;  // A wheel loads cells with no contact.
   for (const index i : members.contacts) {
     if (solved[i].is_self && solved[i].is_reported(bodies))
-      bodies.instance(bodies.owners[solved[i].a].at).knot.was_strained = true;
+      bodies.instance_in(solved[i].a).knot.was_strained = true;
   }
   soft_scratch<Dim, Real>& scratch = bodies.soft_bodies.scratch;
   for (const index at : members.instances) {

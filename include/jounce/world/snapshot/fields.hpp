@@ -193,13 +193,13 @@ template <class Archive, int Dim, class Real>
 void transfer(Archive& archive, frame_state<Dim, Real>& x) {
   archive.each(x.cells, [&](carried_cell<Dim, Real>& cell) {
     archive(cell.place, cell.shift, cell.turn, cell.creep, cell.mobility, cell.settled_load,
-            cell.blow, cell.blow_energy);
+            cell.blow, cell.blow_energy, cell.prestress);
   });
   archive.each(x.pieces, [&](piece_frame<Dim, Real>& frame) {
     archive(frame.pose, frame.velocity, frame.mass, frame.inertia);
   });
   archive(x.origin, x.turn_per_mobility, x.spare_strength, x.crash_time, x.creep_time, x.calm_time,
-          x.is_settled);
+          x.is_settled, x.is_new, x.has_true_forces);
 }
 template <class Archive, int Dim, class Real>
 void transfer(Archive& archive, lattice_instance<Dim, Real>& x) {

@@ -10,8 +10,18 @@
 
 namespace jounce::inline JOUNCE_ISA::detail {
 
-/// Spacings a second, within a piece, under which it is not seen to deform.
-inline constexpr double calm_speed = 0.3;
+/// Within a piece, under which it is not seen to deform: a stiffer one swings less far at a speed.
+template <int Dim, class Real>
+Real calm_speed_of(const lattice_instance<Dim, Real>& soft) {
+  return soft.made.spacing * soft.summary.substep_rate / 800;
+}
+
+/// Roughly, in its true material.
+template <int Dim, class Real>
+Real speed_of_sound(const lattice_instance<Dim, Real>& soft) {
+  return number<Real>(0.45) * soft.made.spacing * soft.summary.substep_rate *
+         square_root(soft.summary.stiffening);
+}
 
 /// The most by which a cell's velocity differs from that of its piece as a rigid body.
 template <int Dim, class Real>
@@ -114,6 +124,8 @@ template <int Dim, class Real>
   frames.origin = bodies.origins[soft.range.first].value;
   frames.is_settled = false;
   frames.creep_time = 0;
+  frames.is_new = true;
+  frames.has_true_forces = soft.needs_frames();
   for (index piece = 0; piece < soft.components.size(); ++piece) {
     const cluster<Dim, Real> whole = measure(soft, bodies, cells_of_component(soft, piece));
     frames.pieces[piece] = {{whole.centre, {}}, whole.velocity(), whole.mass, whole.inertia};
@@ -236,7 +248,7 @@ void dismount_frames(lattice_instance<Dim, Real>& soft, body_store<Dim, Real>& b
   for (index piece = 0; piece < soft.components.size(); ++piece) {
     if (soft.components[piece].count == 0) continue;
     const index slot = soft.slot(soft.components[piece].first);
-    bodies.owners[slot].holds_frame = false;
+    bodies.owners[slot].holds_frame = bodies.owners[slot].is_pliant = false;
     soft.is_finite = soft.is_finite && is_sane(bodies.poses[slot].value.position) &&
                      is_sane(bodies.velocity(slot).linear);
   }

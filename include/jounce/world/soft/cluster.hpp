@@ -36,6 +36,20 @@ inline auto cells_in(std::span<const index> list) {
 }
 
 template <int Dim, class Real, class Cells>
+motion<Dim, Real> momentum_about(const lattice_instance<Dim, Real>& soft,
+                                 const body_store<Dim, Real>& bodies, const vec<Dim, Real>& centre,
+                                 Cells each) {
+  motion<Dim, Real> sum;
+  each([&](index cell) {
+    const Real mass = soft.cells[cell].mass;
+    const motion<Dim, Real>& velocity = bodies.velocity(soft.slot(cell));
+    sum += acting_at(velocity.linear * mass, bodies.poses[soft.slot(cell)].value.position - centre);
+    sum.angular += velocity.angular * (mass * soft.gyration);
+  });
+  return sum;
+}
+
+template <int Dim, class Real, class Cells>
 cluster<Dim, Real> measure(const lattice_instance<Dim, Real>& soft,
                            const body_store<Dim, Real>& bodies, Cells each) {
   cluster<Dim, Real> c;
@@ -46,13 +60,10 @@ cluster<Dim, Real> measure(const lattice_instance<Dim, Real>& soft,
     c.rest_centre += (soft.cells[cell].rest - c.rest_centre) * share;
   });
   each([&](index cell) {
-    const Real mass = soft.cells[cell].mass;
     const vec<Dim, Real> lever = bodies.poses[soft.slot(cell)].value.position - c.centre;
-    const motion<Dim, Real>& velocity = bodies.velocity(soft.slot(cell));
-    c.inertia = c.inertia + point_inertia(lever) * mass;
-    c.momentum += acting_at(velocity.linear * mass, lever);
-    c.momentum.angular += velocity.angular * (mass * soft.gyration);
+    c.inertia = c.inertia + point_inertia(lever) * soft.cells[cell].mass;
   });
+  c.momentum = momentum_about(soft, bodies, c.centre, each);
   // Cells that do not turn get a trace of inertia, so that a row of them still has an inverse.
   c.inertia = c.inertia + round_inertia<Dim>(c.mass * soft.gyration *
                                              (soft.cells_turn() ? 1 : number<Real>(0.01)));
@@ -76,10 +87,10 @@ rotation<Dim, Real> best_rotation(const lattice_instance<Dim, Real>& soft,
 
 /// The part of a rigid motion about `centre` that falls to one cell.
 template <int Dim, class Real>
-motion<Dim, Real> motion_of_cell(const lattice_instance<Dim, Real>& soft,
-                                 const body_store<Dim, Real>& bodies, index cell,
-                                 const vec<Dim, Real>& centre,
-                                 const motion<Dim, Real>& rigid_motion) {
+JOUNCE_INLINE motion<Dim, Real> motion_of_cell(const lattice_instance<Dim, Real>& soft,
+                                               const body_store<Dim, Real>& bodies, index cell,
+                                               const vec<Dim, Real>& centre,
+                                               const motion<Dim, Real>& rigid_motion) {
   return {velocity_at(rigid_motion, bodies.poses[soft.slot(cell)].value.position - centre),
           soft.cells_turn() ? rigid_motion.angular : angular<Dim, Real>{}};
 }

@@ -32,6 +32,7 @@ struct carried_cell {
   vec<Dim, Real> blow{};          ///< The force that stands for an impact.
   Real blow_energy = 0;           ///< The work that that has left to do.
   motion<Dim, Real> load{};       ///< From outside, in this step.
+  motion<Dim, Real> prestress{};  ///< What else held it as it was taken up: see relaxation.
 };
 
 template <int Dim, class Real>
@@ -46,10 +47,11 @@ struct frame_state {
   Real creep_time = 0;      ///< Seconds for which the relaxation has failed to settle.
   Real calm_time = 0;       ///< Seconds for which it has not been seen to deform.
   bool is_settled = false;
-  bool is_creeping = false;  ///< In this step, by too much to fall asleep.
-  bool is_chassis = false;
-  bool is_coasting = false;  ///< It strikes nothing in this step.
-  bool is_riding = false;    ///< During the substeps, each frame is in the slot of its first cell.
+  bool is_new = false;           ///< It has yet to be relaxed.
+  bool has_true_forces = false;  ///< In its warm starts, from when it was last carried: they may be
+                                 ///< far beyond the ceiling.
+  bool is_creeping = false;      ///< In this step, by too much to fall asleep.
+  bool is_riding = false;  ///< During the substeps, each frame is in the slot of its first cell.
 
   [[nodiscard]] bool is_carried() const { return !cells.empty(); }
 };

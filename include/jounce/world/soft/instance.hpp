@@ -372,6 +372,13 @@ struct lattice_instance {
     joints.second_pass = summary.near_ceiling;
   }
 
+  /// Whether it has lost any joint or cell.
+  [[nodiscard]] bool is_damaged() const {
+    index whole = 0;
+    for (const index count : material_users) whole += count;
+    return whole < joints.links.size() || damage.dropped_joints > 0 ||
+           living_cells < made.cell_count || components.size() > 1;
+  }
   [[nodiscard]] bool needs_scan() const { return scan.drift > crush.scan_travel * made.spacing; }
 
   /// While it is free. At its usual substeps a crash would dent it a fifth too deep.
@@ -384,10 +391,10 @@ struct lattice_instance {
   [[nodiscard]] bool needs_frames() const { return summary.stiffening > 1 && can_be_carried(); }
   [[nodiscard]] bool can_be_carried() const { return steer == nullptr && gas.cavities.empty(); }
   [[nodiscard]] index frame_slot(index cell) const {
-    return slot(components[cells[cell].piece].first);
+    return slot(components[components.size() == 1 ? 0 : cells[cell].piece].first);
   }
 
-  /// Takes its cells off their frames. Call it before any change to them or their joints.
+  /// Takes its cells off their frames. Call it before any change to their pieces or warm starts.
   void release() {
     for (index piece = 0; frames.is_carried() && piece < frames.pieces.size(); ++piece) {
       const rotation<Dim, Real>& turn = frames.pieces[piece].pose.rotation;

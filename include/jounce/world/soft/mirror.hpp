@@ -10,6 +10,7 @@ namespace jounce::inline JOUNCE_ISA::detail {
 /// Its momentum stays.
 template <int Dim, class Real>
 void mirror_piece(lattice_instance<Dim, Real>& soft, body_store<Dim, Real>& bodies, index piece) {
+  soft.release();
   const cluster<Dim, Real> c = measure(soft, bodies, cells_of_component(soft, piece));
   const rotation<Dim, Real> turn = best_rotation(soft, bodies, c, cells_of_component(soft, piece));
   const auto flip = [&](const vec<Dim, Real>& v) { return turn * reflected(inverse(turn) * v); };

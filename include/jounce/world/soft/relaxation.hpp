@@ -21,17 +21,13 @@ class relaxation {
   void run(Real step) {
     frames_.is_creeping = false;
     Real change = 0;
-    Real speed = 0;
     each_cell([&](index cell, carried_cell<Dim, Real>& own) {
-      total_load_ += length(own.load.linear) + soft_.cells[cell].mass * soft_.made.spacing;
-      change += length(own.load.linear - own.settled_load);
-      speed = maximum(speed, taxicab(bodies_.velocity(soft_.slot(cell)).linear));
+      total_load_ += taxicab(own.load.linear) + soft_.cells[cell].mass * soft_.made.spacing;
+      change += taxicab(own.load.linear - own.settled_load);
     });
-    const bool is_still = speed < soft_.made.spacing;
-    const auto tolerance = [&] {
-      return (is_still ? number<Real>(0.01) : frames_.spare_strength) * total_load_;
-    };
-    if (frames_.is_settled && change <= tolerance()) return;
+    const bool is_still = soft_.range.top_speed() < soft_.made.spacing;
+    const bool is_steady = change <= tolerance(is_still);
+    if (frames_.is_settled && is_steady) return;
 
     for (index piece = 0; piece < soft_.components.size(); ++piece) add_inertial_loads(piece);
     each_cell([&](index cell, carried_cell<Dim, Real>& own) {
@@ -40,22 +36,25 @@ class relaxation {
       bodies_.travels[soft_.slot(cell)].value = own.creep;  // Until place_cells.
       own.creep = {};                                       // It now sums this step's.
     });
+    if (std::exchange(frames_.is_new, false) && !soft_.needs_frames() && soft_.crush.is_pressed())
+      find_prestress();
+    each_cell([](index, carried_cell<Dim, Real>& own) { own.load += own.prestress; });
     Real residual = 0;
-    const int passes = is_still && soft_.needs_frames() ? 32 : 8;
+    const int passes = !soft_.needs_frames() ? 4 : is_still ? 32 : 8;
     for (int pass = 0; pass < passes; ++pass) residual = take_pass();
     const bool is_seen = keep_creep(step);
     place_cells(soft_, bodies_, start_);
     if (soft_.summary.yields) yield();
+    if (is_far_) absorb_shifts();
 
-    frames_.spare_strength = spare_strength();
-    frames_.is_settled = residual <= tolerance() / 8 && !soft_.damage.has_yielded;
+    if (is_delicate()) frames_.spare_strength = spare_strength();
+    frames_.is_settled = residual <= tolerance(is_still) / 8 && !soft_.damage.has_yielded;
     // A slender limb would take too long this way.
-    frames_.creep_time = frames_.is_settled ? 0 : frames_.creep_time + step;
+    frames_.creep_time = frames_.is_settled || !is_steady ? 0 : frames_.creep_time + step;
     if (!soft_.needs_frames() && (is_seen || frames_.creep_time > Real(0.25))) {
       soft_.disturb();
-      if (is_still) frames_.calm_time = -4;
+      if (is_still && !is_seen) frames_.calm_time = -4;
     }
-    if (is_seen) soft_.release();
   }
 
  private:
@@ -72,6 +71,16 @@ class relaxation {
   }
   [[nodiscard]] Real stiffening_at(index cell) const {
     return soft_.components[soft_.cells[cell].piece].summary.stiffening;
+  }
+
+  /// Whether a small error in its loads could matter. Otherwise it is at worst a slight dent.
+  [[nodiscard]] bool is_delicate() const { return soft_.needs_frames() || soft_.summary.breaks; }
+
+  /// By how much its loads may change before it is relaxed again.
+  [[nodiscard]] Real tolerance(bool is_still) const {
+    return total_load_ * (!is_delicate() ? Real(0.5)
+                          : is_still     ? number<Real>(0.01)
+                                         : frames_.spare_strength);
   }
 
   /// The rigid motion that some impulses would give a piece. `impulse_on(cell)` gives each.
@@ -107,19 +116,22 @@ class relaxation {
       own.load.linear +=
           own.blow - cross(spin, cross(spin, own.place.position)) * soft_.cells[cell].mass;
     });
+    balance(piece, &carried_cell<Dim, Real>::load);
+  }
+  void balance(index piece, motion<Dim, Real> carried_cell<Dim, Real>::*force) {
     const motion<Dim, Real> acceleration =
-        rigid_response(piece, [&](index cell) { return frames_.cells[cell].load; });
+        rigid_response(piece, [&](index cell) { return frames_.cells[cell].*force; });
     soft_.each_cell(piece, [&](index cell) {
-      frames_.cells[cell].load += times_mass(part_of(acceleration, cell), cell) * Real(-1);
+      frames_.cells[cell].*force += times_mass(part_of(acceleration, cell), cell) * Real(-1);
     });
   }
 
-  /// The loads and the joints add to each cell's creep, and that stretches the joints. Whenever
-  /// creep runs against the forces, it starts again from rest (kinetic damping). Gives the sum of
-  /// what is unbalanced.
-  Real take_pass() {
-    const cell_ends<Dim, Real> ends{bodies_.movers.data(), bodies_.poses.data(),
-                                    wide(frames_.turn_per_mobility)};
+  [[nodiscard]] cell_ends<Dim, Real> ends() const {
+    return {bodies_.movers.data(), bodies_.poses.data(), wide(frames_.turn_per_mobility)};
+  }
+
+  /// Leaves in each cell's velocity its creep, plus what the loads and the joints add to that.
+  void apply_forces() {
     each_cell([&](index cell, carried_cell<Dim, Real>& own) {
       bodies_.velocity(soft_.slot(cell)) =
           bodies_.travels[soft_.slot(cell)].value +
@@ -127,17 +139,37 @@ class relaxation {
               (own.mobility * h_);
     });
     const auto push = [](auto& row, auto& a, auto& b) { give(row.accumulated, a, b); };
-    soft_.joints.pins.template each_pack<true>(ends, push);
-    soft_.joints.springs.template each_pack<true>(ends, push);
-    soft_.joints.bends.template each_pack<true>(ends, push);
+    soft_.joints.pins.template each_pack<true>(ends(), push);
+    soft_.joints.springs.template each_pack<true>(ends(), push);
+    soft_.joints.bends.template each_pack<true>(ends(), push);
+  }
 
+  /// A body that was calm was in balance. In a deep dent, what its joints and loads leave over was
+  /// borne by its crush limit and its contacts with itself, and goes on being so.
+  void find_prestress() {
+    apply_forces();
+    each_cell([&](index cell, carried_cell<Dim, Real>& own) {
+      const motion<Dim, Real> force =
+          bodies_.velocity(soft_.slot(cell)) * -inverse_or_zero(own.mobility * h_);
+      if (soft_.cells[cell].strained)
+        own.prestress = {force.linear, force.angular * inverse_or_zero(frames_.turn_per_mobility)};
+    });
+    for (index piece = 0; piece < soft_.components.size(); ++piece)
+      balance(piece, &carried_cell<Dim, Real>::prestress);
+  }
+
+  /// The forces add to each cell's creep, and that stretches the joints. Whenever creep runs
+  /// against the forces, it starts again from rest (kinetic damping). Gives the sum of what is
+  /// unbalanced.
+  Real take_pass() {
+    apply_forces();
     Real residual = 0;
     Real power = 0;
     each_cell([&](index cell, const carried_cell<Dim, Real>& own) {
       const vec<Dim, Real> before = bodies_.travels[soft_.slot(cell)].value.linear;
       const vec<Dim, Real> force =
           (bodies_.velocity(soft_.slot(cell)).linear - before) * inverse_or_zero(own.mobility * h_);
-      residual += length(force) + length(own.blow);
+      residual += taxicab(force) + taxicab(own.blow);
       power += dot(force, before);
     });
     each_cell([&](index cell, carried_cell<Dim, Real>& own) {
@@ -153,14 +185,14 @@ class relaxation {
                   squared(length(own.blow)) * own.mobility * h_ / (64 * stiffening_at(cell)));
       if (own.blow_energy <= 0) own.load.linear -= std::exchange(own.blow, {});
     });
-    stretch_joints(ends);
+    stretch_joints();
     return residual;
   }
 
-  void stretch_joints(const cell_ends<Dim, Real>& ends) {
+  void stretch_joints() {
     const wide h(h_);
-    soft_.joints.pins.template each_pack<false>(ends, [&](pin_row<Dim, wide>& row, const auto& a,
-                                                          const auto& b) {
+    soft_.joints.pins.template each_pack<false>(ends(), [&](pin_row<Dim, wide>& row, const auto& a,
+                                                            const auto& b) {
       anchor_state<Dim, wide> at(row.anchor, a, b);
       at.lever_a += at.gap * number<wide>(0.5);
       at.lever_b -= at.gap * number<wide>(0.5);
@@ -169,23 +201,23 @@ class relaxation {
                                                                 (row.stiffness * h));
     });
     soft_.joints.springs.template each_pack<false>(
-        ends, [&](spring_row<Dim, wide>& row, const auto& a, const auto& b) {
+        ends(), [&](spring_row<Dim, wide>& row, const auto& a, const auto& b) {
           const line_state<Dim, wide> line({row.anchor, a, b}, a, b);
           row.accumulated = row.accumulated + line.unit * -(line.rate * row.stiffness * h);
         });
     soft_.joints.bends.template each_pack<false>(
-        ends, [&](bend_row<Dim, wide>& row, const auto& a, const auto& b) {
+        ends(), [&](bend_row<Dim, wide>& row, const auto& a, const auto& b) {
           row.accumulated.about_b -=
               (b.velocity.angular - a.velocity.angular) * (row.angular_stiffness * h);
           row.accumulated.about_a = row.accumulated.about_b;
         });
   }
 
-  /// Shifts the cells by their creep, less its rigid part. True if a player could see that, or the
-  /// shifts are too large to be taken as linear.
+  /// Shifts the cells by their creep, less its rigid part. True if a player could see that.
   bool keep_creep(Real step) {
     // A turn of x, taken as linear, is a false strain of x^2 / 2.
-    const Real most_turn = minimum(number<Real>(0.02), square_root(soft_.summary.safe_strain) / 8);
+    const Real most_turn = minimum(number<Real>(0.02), square_root(soft_.summary.safe_strain) / 8) *
+                           Real(soft_.needs_frames() ? 1 : 4);
     bool is_seen = false;
     for (index piece = 0; piece < soft_.components.size(); ++piece) {
       const motion<Dim, Real> drift = rigid_response(
@@ -206,12 +238,9 @@ class relaxation {
         const motion<Dim, Real> move = move_of(cell) * (1 / excess);
         frames_.is_creeping =
             frames_.is_creeping || length(move.linear) > soft_.made.spacing * step / 100;
-        if (soft_.needs_frames() ||
-            length(move.linear) < 4 * number<Real>(calm_speed) * soft_.made.spacing * step)
-          own.shift += move;
-        else
-          is_seen = true;
-        is_seen = is_seen || magnitude(own.shift.angular) > most_turn ||
+        own.shift += move;
+        is_seen = is_seen || length(move.linear) > 4 * calm_speed_of(soft_) * step;
+        is_far_ = is_far_ || magnitude(own.shift.angular) > most_turn ||
                   length(own.shift.linear) > soft_.made.spacing / 4;
         own.turn = turned<Dim, Real>(own.place.rotation, own.shift.angular);
         own.creep = bodies_.travels[soft_.slot(cell)].value;
@@ -219,6 +248,24 @@ class relaxation {
       });
     }
     return is_seen;
+  }
+
+  /// Makes the shifts part of the cells' places, and the joints' forces exact for those.
+  void absorb_shifts() {
+    for (index piece = 0; piece < soft_.components.size(); ++piece) {
+      piece_frame<Dim, Real>& frame = frames_.pieces[piece];
+      soft_.each_cell(piece, [&](index cell) {
+        carried_cell<Dim, Real>& own = frames_.cells[cell];
+        const vec<Dim, Real> before = own.place.position;
+        own.place = {before + std::exchange(own.shift, {}).linear, own.turn};
+        frame.inertia =
+            frame.inertia + (point_inertia(own.place.position) + point_inertia(before) * Real(-1)) *
+                                soft_.cells[cell].mass;
+      });
+      soft_.each_joint(piece, [&](index id) {
+        match_force_to_stretch(soft_, bodies_, id, inverse(frame.pose.rotation));
+      });
+    }
   }
 
   void yield() {
@@ -258,6 +305,7 @@ class relaxation {
   const record<pose<Dim, Real>>* start_;
   Real h_;  ///< A joint's force is kept as its impulse over this time.
   Real total_load_ = 0;
+  bool is_far_ = false;  ///< The shifts are too large to be taken as linear.
 };
 
 }  // namespace jounce::inline JOUNCE_ISA::detail

@@ -23,11 +23,14 @@ JOUNCE_INLINE rotation<Dim, Real> turn_of(const lattice_instance<Dim, Real>& sof
 
 /// In the cell's own axes.
 template <int Dim, class Real>
-linear_map<Dim, Real> deformation_at(const lattice_instance<Dim, Real>& soft,
-                                     const body_store<Dim, Real>& bodies, index cell) {
+JOUNCE_INLINE linear_map<Dim, Real> deformation_at(const lattice_instance<Dim, Real>& soft,
+                                                   const body_store<Dim, Real>& bodies,
+                                                   index cell) {
   const instance_cell<Dim, Real>& own = soft.cells[cell];
   const vec<Dim, Real>& here = bodies.poses[soft.slot(cell)].value.position;
-  const rotation<Dim, Real> back = inverse(turn_of(soft, bodies, cell));
+  // As a matrix, since GCC 12 fuses a turn's products here, even with contraction off.
+  const auto back =
+      linear_map<Dim, Real>::of(inverse(turn_of(soft, bodies, cell)), splat<Dim>(Real(1)));
   deformation_fit<Dim, Real> fit(linear_map<Dim, Real>::of({}, own.scale));
   const Real per_spacing = 1 / soft.made.spacing;
   for (const bond& each : soft.neighbours(cell)) {
@@ -41,7 +44,7 @@ linear_map<Dim, Real> deformation_at(const lattice_instance<Dim, Real>& soft,
 /// Of a deformation F, without its turn: U - I for U^2 = F^T F, by a step of Heron's rule from the
 /// mean stretch. Its norm is held to 0.8, so that no surface turns inside out.
 template <int Dim, class Real>
-linear_map<Dim, Real> strain_of(const linear_map<Dim, Real>& map) {
+JOUNCE_INLINE linear_map<Dim, Real> strain_of(const linear_map<Dim, Real>& map) {
   Real mean = number<Real>(1e-6);
   for (int i = 0; i < Dim; ++i) mean += dot(map[i], map[i]) / Dim;
   mean = square_root(mean);

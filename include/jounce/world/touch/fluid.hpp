@@ -85,7 +85,7 @@ template <int Dim, class Real>
     if (rigid_body<Dim, Real>* const body = bodies.rigid_in(slot)) immerse(context, *pool, *body);
     if (!bodies.is_cell(slot)) continue;
 
-    lattice_instance<Dim, Real>& soft = bodies.instance(bodies.owners[slot].at);
+    lattice_instance<Dim, Real>& soft = bodies.instance_in(slot);
     if (!soft.accelerations.resize(soft.range.count)) return false;
     const Real height = soft.made.spacing * soft.summary.growth;
     const auto law = fluid_law(context, *pool, soft.def.gravity_scale, height, 2 * height);

@@ -36,7 +36,7 @@ void each_sensed(const body_manager<Dim, Real>& bodies, const rigid_body<Dim, Re
     if (met && body->def.type != body_type::fixed) visit(slot);
     return;
   }
-  const lattice_instance<Dim, Real>& soft = bodies.instance(bodies.owners[slot].at);
+  const lattice_instance<Dim, Real>& soft = bodies.instance_in(slot);
   for (const component<Real>& piece : soft.components) {
     const auto meets = [&](index cell) {
       const index at = soft.slot(cell);

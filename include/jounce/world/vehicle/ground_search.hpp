@@ -156,8 +156,9 @@ template <int Dim, class Real, class Backend>
       });
   if (!complete || (woke && !find_own_contacts(context))) return false;
   each_squashed(
-      vehicles, bodies, colliders, [&](const wheel<Dim, Real>& w, const collider<Dim, Real>& soft) {
+      vehicles, bodies, colliders, [&](const wheel<Dim, Real>& w, collider<Dim, Real>& soft) {
         if (!soft.active || bodies.is_asleep(w.now.slot)) return;
+        complete = complete && make_probes(context, soft, context.step);
         each_tyre_contact(bodies, context.scratch, w, soft, [&](const contact_point<Dim, Real>& p) {
           complete = complete && context.found.push(p);
         });

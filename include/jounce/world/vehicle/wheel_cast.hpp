@@ -237,7 +237,7 @@ struct wheel_cast {
 
   /// Soft ground bears the wheel on the cell that was hit and its neighbours, the nearest most.
   void share_load(const vector& hub) {
-    const lattice_instance<Dim, Real>& soft = bodies.instance(bodies.owners[now.ground.slot].at);
+    const lattice_instance<Dim, Real>& soft = bodies.instance_in(now.ground.slot);
     const Real closest = length(bodies.position(now.ground.slot) - hub);
     Real sum = 0;
     const auto offer = [&](index slot) {

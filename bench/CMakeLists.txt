@@ -35,9 +35,9 @@ if(threaded)
 endif()
 
 # A world is slow to compile, so the sources that use the same one are compiled as one.
-set_source_files_properties(jounce.cpp damage.cpp growth.cpp snapshots.cpp threads.cpp
+set_source_files_properties(jounce.cpp damage.cpp growth.cpp snapshots.cpp
   PROPERTIES UNITY_GROUP world2)
-set_source_files_properties(cars.cpp cube.cpp derby.cpp PROPERTIES UNITY_GROUP world3)
+set_source_files_properties(cars.cpp cube.cpp derby.cpp threads.cpp PROPERTIES UNITY_GROUP world3)
 if(CMAKE_BUILD_TYPE STREQUAL "Release")
   set_target_properties(jounce_bench PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 endif()

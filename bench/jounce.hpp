@@ -22,10 +22,13 @@ void keep_awake(World& world) {
 template <class World, int Dim>
 std::vector<jounce::soft_body_id> add_blocks(World& world, const basic_scene<Dim>& setup) {
   keep_awake(world);
+  const auto made_of = setup.youngs_modulus > 0
+                           ? jounce::material<float>{.youngs_modulus = setup.youngs_modulus}
+                           : jounce::material<float>{.softness = setup.softness};
   std::vector<jounce::soft_body_id> blocks;
   for (const auto& offset : setup.offsets) {
     blocks.push_back(must(world.add_soft_body(
-        setup.lattice, {.softness = setup.softness},
+        setup.lattice, made_of,
         {.position = offset - setup.lattice.origin(), .surface = {.friction = friction}})));
   }
   return blocks;

@@ -60,7 +60,8 @@ struct basic_scene {
   float softness = 0;  ///< For Jounce. The peers' joints have no such setting.
   int untimed_steps = 0;
   int steps = 0;
-  bool is_shaken = false;  ///< The walls move at `shake_velocity`.
+  bool is_shaken = false;    ///< The walls move at `shake_velocity`.
+  float youngs_modulus = 0;  ///< For Jounce, in place of `softness`.
 };
 using scene = basic_scene<2>;
 using scene3 = basic_scene<3>;

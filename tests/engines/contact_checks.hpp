@@ -127,10 +127,9 @@ TEST_CASE("a light plank on the host's own ropes carries a heavy jelly, and swin
   const soft_body_id jelly = r.add_block({.softness = 5}, at(0.2, 0.2));
   const double mass = r.world[jelly].mass();
   r.run(6);
-  CHECK(-r.force_on(plank).y == Approx(mass * g).epsilon(dim == 2 ? 0.02 : 0.03));
+  CHECK(-r.force_on(plank).y == Approx(mass * g).epsilon(0.02));
   CHECK(std::abs(r.slab_overlap(jelly, plank)) < 0.005);
-  // Nothing damps the slight swing from its landing off centre. The aim in 3D too is 0.05.
-  CHECK(r.speed(jelly) < (dim == 2 ? 0.05 : 0.25));
+  CHECK(r.speed(jelly) < 0.05);  // Nothing damps the slight swing from its landing off centre.
 
   // A pendulum of length l that starts at speed v swings out v sqrt(l / g).
   must(r.world[jelly].apply_impulse(at(0.5 * (mass + 0.5), 0)));
@@ -141,7 +140,7 @@ TEST_CASE("a light plank on the host's own ropes carries a heavy jelly, and swin
     deepest = std::max(deepest, r.slab_overlap(jelly, plank));
   });
   CHECK(farthest == Approx(0.5 * std::sqrt(4 / g)).epsilon(0.1));
-  CHECK(deepest < (dim == 2 ? 0.01 : 0.015));
+  CHECK(deepest < 0.01);
 }
 
 TEST_CASE("a host body with thrust of its own is not taken to be held") {

@@ -54,5 +54,5 @@ TEMPLATE_TEST_CASE("elastic body finds its shape again", "[long]", world2f, worl
     ++scenes;
     knotted += trial.strain_after_floating(6) > 0.1 ? 1 : 0;
   }
-  CHECK(knotted <= scenes / 50);  // The aim is 1 in 100, which the softest springs still miss.
+  CHECK(knotted <= scenes / 100);
 }

@@ -128,6 +128,25 @@ TEMPLATE_TEST_CASE("cut face is straight and slides", "[surface]", world2f, worl
   CHECK(length(world[top].velocity()) / 0.3 == Approx(sliding).epsilon(0.15).margin(0.05));
 }
 
+TEMPLATE_TEST_CASE("a jelly slides over tiles as over one floor", "[surface]", world2f, world3f) {
+  const auto distance_on = [](double tile) {
+    TestType world;
+    for (double x = -2; x < 8; x += tile)
+      must(world.backend().add_box(
+          {point<TestType>(x + tile / 2, -0.16), point<TestType>(tile / 2, 0.16, 2)}));
+    const auto cells = must(jounce::make_lattice(
+        jounce::box_region<TestType::dimension, float>{.half_extents =
+                                                           point<TestType>(0.5, 0.5, 0.3)},
+        {.spacing = 0.2F}));
+    const auto jelly = must(world.add_soft_body(
+        cells, {.softness = 10},
+        {.position = {0, 0.5}, .velocity = {4, 0}, .surface = {.friction = 0.05F}}));
+    run(world, 1.5);
+    return world[jelly].centre().x;
+  };
+  CHECK(distance_on(0.32) == Approx(distance_on(10)).margin(0.01));
+}
+
 TEMPLATE_TEST_CASE("thin things do not get in", "[surface]", world2f, world3f) {
   constexpr int dim = TestType::dimension;
   const double aside = GENERATE(0.0, 0.033, 0.071);

@@ -211,6 +211,45 @@ TEMPLATE_TEST_CASE("a stiff, brittle pane is broken by a hard blow only", "[stif
   CHECK(world[pane]);
 }
 
+TEMPLATE_TEST_CASE("a truck goes through a wooden plank", "[stiffness]", world2f, world3f) {
+  // Its breaking takes at most all that it can store: 320 kJ a cubic metre.
+  const float speed = GENERATE(15.0F, 50.0F);
+  CAPTURE(speed);
+  TestType world;
+  set_up(world, 0);
+  for (const double x : {-1.2, 1.2})
+    must(world.backend().add_box({point<TestType>(x, -0.575), point<TestType>(0.3, 0.5, 1)}));
+  const auto cells = box_of<TestType>(point<TestType>(1.3, 0.075, 0.15), 0.05, 1);
+  const auto plank = must(world.add_soft_body(cells, jounce::presets::wood()));
+  const double most_taken = 320e3 * cells.volume() + world[plank].mass() * speed * speed;
+  const auto truck = must(world.add_body(
+      {.position = {0, 1}, .velocity = {0, -speed}, .mass = 5000, .shape = {.radius = 0.3}}));
+  run(world, 0.25);
+  CHECK(-world[truck].velocity().y > std::sqrt(speed * speed - 2 * most_taken / 5000));
+  CHECK(-world[truck].velocity().y < speed);
+}
+
+TEMPLATE_TEST_CASE("a vice squashes a stiff body, which stays out of its jaws", "[stiffness]",
+                   world2f) {
+  const auto made_of = GENERATE(jounce::presets::steel(),
+                                jounce::material<float>{.youngs_modulus = 1e10, .density = 1000});
+  TestType world;
+  add_floor(world);
+  must(world.add_soft_body(box_of<TestType>(point<TestType>(0.5, 0.25), 0.07), made_of,
+                           {.position = {0, 0.25}}));
+  const jounce::host_id jaw =
+      must(world.backend().add_plane({.normal = {0, -1}, .point = {0, 0.55}}));
+  for (const float speed : {-0.2F, 0.0F, 0.2F}) {
+    must(world.backend().set_velocity(jaw, {0, speed}));
+    run(world, 1, 60, [&](double) {
+      REQUIRE(top_speed(world) < 10);
+      world.each_soft_body([&](auto id) {
+        world[id].each_cell([](const auto& cell) { REQUIRE(cell.position.y > -0.07 / 4); });
+      });
+    });
+  }
+}
+
 TEMPLATE_TEST_CASE("steel keeps a bend past its yield stress only", "[stiffness]", world2f) {
   // A beam of depth h on supports L apart has a plastic hinge under a load of yield stress h^2 / L.
   const double share = GENERATE(0.3, 2.0);

@@ -79,8 +79,8 @@ func test_godot_bodies_and_jelly_push_each_other_tile_seams_are_not_felt() -> vo
 		jelly.free()
 		ground.free()
 	check(slides[0][0] > 250, "It does not slide")
-	check_near(slides[1][0], slides[0][0], 10, "How far it gets on tiles")
-	check_near(slides[1][1], slides[0][1], 1, "Its greatest vertical speed on tiles")
+	check_near(slides[1][0], slides[0][0], 1, "How far it gets on tiles")
+	check_near(slides[1][1], slides[0][1], 0.5, "Its greatest vertical speed on tiles")
 
 
 func test_a_jelly_rests_on_a_light_slab_on_the_floor() -> void:

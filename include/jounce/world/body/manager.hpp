@@ -5,6 +5,7 @@
 #include <jounce/world/attach/patch.hpp>
 #include <jounce/world/host/proxy_set.hpp>
 #include <jounce/world/rigid/shape.hpp>
+#include <jounce/world/soft/soft_body_set.hpp>
 
 namespace jounce::inline JOUNCE_ISA::detail {
 

@@ -182,6 +182,11 @@ class host_contacts {
                    sphere.margin - length(source.velocity) * step_, number<Real>(spike_share));
     if (!met || met->gap < -source.size / 2 || dot(met->normal, found.normal) < number<Real>(-0.98))
       return;
+    for (const answer& other : scratch_.answers.answers()) {
+      if (other.probe == found.probe && gap(sphere, other) < gap(sphere, found) &&
+          is_under(sphere, found, other))
+        return;  // It is a seam.
+    }
     const surfel<Dim, Real> ball = faces.probe_at(*met);
     const probe<Dim, Real> moved{centre + ball.probe_centre(), ball.radius, sphere.margin};
     add_second_look(moved, source_on_face(source, ball), {found.normal, met->normal});
@@ -362,14 +367,19 @@ class host_contacts {
     return true;
   }
 
+  /// Whether an answer's point is on or behind the plane of another.
+  static bool is_under(const probe<Dim, Real>& sphere, const answer& found, const answer& other) {
+    return dot(found.point - other.point, other.normal) <=
+           sphere.radius / 10000 + 8 * std::numeric_limits<Real>::epsilon() * length(sphere.centre);
+  }
+
   /// A point on or behind the plane of a nearer one cannot be reached. Such are the seams of a flat
   /// floor, which would otherwise trip whatever slides over them.
   [[nodiscard]] bool is_hidden(const probe<Dim, Real>& sphere, index i,
                                std::span<const index> mine) const {
     if (mine.size() == 1) return false;
     const std::span<const answer> answers = scratch_.answers.answers();
-    const Real tolerance =
-        sphere.radius / 10000 + 8 * std::numeric_limits<Real>::epsilon() * length(sphere.centre);
+
     const Real own_gap = gap(sphere, answers[i]);
     for (const index j : mine) {
       const Real other_gap = gap(sphere, answers[j]);
@@ -378,7 +388,7 @@ class host_contacts {
       const bool as_one = scratch_.answer_slots[i] == scratch_.answer_slots[j] ||
                           (other_gap > -sphere.radius && is_still(scratch_.answer_slots[i]) &&
                            is_still(scratch_.answer_slots[j]));
-      if (as_one && dot(answers[i].point - answers[j].point, answers[j].normal) <= tolerance &&
+      if (as_one && is_under(sphere, answers[i], answers[j]) &&
           bodies_.hosts.one_way_of(answers[j].surface) ==
               bodies_.hosts.one_way_of(answers[i].surface))
         return true;

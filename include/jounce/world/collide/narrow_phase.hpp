@@ -2,7 +2,7 @@
 /// The contacts between two of the world's own bodies, or within one.
 #pragma once
 
-#include <jounce/world/collide/probes.hpp>
+#include <jounce/world/collide/self_contact.hpp>
 
 namespace jounce::inline JOUNCE_ISA::detail {
 
@@ -35,7 +35,7 @@ class narrow_phase {
       if (&a != &b) find_swallowed(a, b);
       if (&a != &b) find_swallowed(b, a);
       if (b.owner.is == slot_owner::kind::cell) {
-        if (&a != &b || may_touch_itself(a)) cells_with_cells(a, b);
+        if (&a != &b || may_touch_itself(scratch_, bodies_, a, step_)) cells_with_cells(a, b);
         continue;
       }
       const bool only_a_asks = a.owner.is == slot_owner::kind::cell || is_ball(a);
@@ -91,42 +91,6 @@ class narrow_phase {
     const bool is_one_piece =
         with_itself && soft.components[soft.main_component].count == soft.living_cells;
     return {fall, fall_ > fall && !is_one_piece ? normalized(gravity_) * (fall_ - fall) : vector{}};
-  }
-
-  /// A whole body cannot, if this step will leave it near to a mild linear map of its shape at
-  /// rest.
-  [[nodiscard]] bool may_touch_itself(const collider<Dim, Real>& c) const {
-    const lattice_instance<Dim, Real>& soft = bodies_.instance(c.owner.at);
-    if (soft.is_damaged() || c.probe_count == 0) return true;
-    const auto sources = scratch_.sources.view().subspan(c.first_probe, c.probe_count);
-    const auto each_cell = [&](auto visit) {
-      for (const probe_source<Dim, Real>& each : sources) {
-        if (each.number > 0) continue;
-        const instance_cell<Dim, Real>& cell = soft.cells[soft.cell_at(each.slot)];
-        visit(times(cell.rest, cell.scale),
-              bodies_.poses[each.slot].value.position + each.velocity * step_);
-      }
-    };
-    vector rest_sum;
-    vector sum;
-    Real count = 0;
-    each_cell([&](const vector& rest, const vector& now) {
-      rest_sum += rest;
-      sum += now;
-      ++count;
-    });
-    const vector rest_mean = rest_sum / count;
-    const vector mean = sum / count;
-    deformation_fit<Dim, Real> fit({});
-    each_cell(
-        [&](const vector& rest, const vector& now) { fit.add(rest - rest_mean, now - mean); });
-    const linear_map<Dim, Real> map = fit.best(squared(soft.made.spacing) / 100);
-    Real misfit = 0;
-    each_cell([&](const vector& rest, const vector& now) {
-      const vector miss = now - mean - map * (rest - rest_mean);
-      misfit = maximum(misfit, dot(miss, miss));
-    });
-    return !(misfit < squared(soft.made.spacing / 8) && strain_of(map).norm() < number<Real>(0.15));
   }
 
   void cells_with_cells(const collider<Dim, Real>& a, const collider<Dim, Real>& b) {

@@ -67,6 +67,11 @@ class hold_part {
     direction_ = resisted / size;
   }
 
+  /// Of a velocity, the part that it does not resist.
+  [[nodiscard]] Load free_part(const Load& whole) const {
+    return !holds() ? whole : side_strength_ > 0 ? Load{} : across(whole);
+  }
+
   void begin_step() { given_ = {}; }
   void begin_substep() {
     along_ = 0;
@@ -150,8 +155,7 @@ struct unseen_hold {
 
   /// The part of a lead that the host would not swallow.
   [[nodiscard]] motion<Dim, Real> free_part(const motion<Dim, Real>& lead) const {
-    return {force.holds() ? vec<Dim, Real>{} : lead.linear,
-            torque.holds() ? angular<Dim, Real>{} : lead.angular};
+    return {force.free_part(lead.linear), torque.free_part(lead.angular)};
   }
 };
 

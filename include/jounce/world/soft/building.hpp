@@ -5,6 +5,7 @@
 #include <jounce/world/settings.hpp>
 #include <jounce/world/soft/cluster.hpp>
 #include <jounce/world/soft/gas.hpp>
+#include <jounce/world/soft/soft_body_set.hpp>
 
 namespace jounce::inline JOUNCE_ISA::detail {
 

@@ -37,24 +37,29 @@ bool seems_knotted(lattice_instance<Dim, Real>& soft, body_store<Dim, Real>& bod
   return settled;
 }
 
-/// Whether a piece has a joint strained by a tenth, and little wobble beside its `energy`.
 template <int Dim, class Real>
-bool is_strained_at_rest(const lattice_instance<Dim, Real>& soft, index piece,
-                         const body_store<Dim, Real>& bodies, const cluster<Dim, Real>& whole,
-                         Real energy) {
-  Real most_strain = 0;
+Real largest_strain(const lattice_instance<Dim, Real>& soft, index piece,
+                    const body_store<Dim, Real>& bodies) {
+  Real most = 0;
   soft.each_joint(piece, [&](index id) {
     const Real rest = soft.joints.links[id].rest_length;
-    most_strain = maximum(
-        most_strain, absolute(length(soft.joints.line(id, bodies)) - rest) * inverse_or_zero(rest));
+    most = maximum(most,
+                   absolute(length(soft.joints.line(id, bodies)) - rest) * inverse_or_zero(rest));
   });
-  Real wobble = 0;
+  return most;
+}
+
+/// The kinetic energy that a piece would not have if it were rigid.
+template <int Dim, class Real>
+Real wobble_energy(const lattice_instance<Dim, Real>& soft, index piece,
+                   const body_store<Dim, Real>& bodies, const cluster<Dim, Real>& whole) {
+  Real sum = 0;
   soft.each_cell(piece, [&, rigid = whole.velocity()](index cell) {
     const vec<Dim, Real> v = bodies.velocity(soft.slot(cell)).linear -
                              motion_of_cell(soft, bodies, cell, whole.centre, rigid).linear;
-    wobble += soft.cells[cell].mass * dot(v, v) / 2;
+    sum += soft.cells[cell].mass * dot(v, v) / 2;
   });
-  return most_strain >= number<Real>(0.1) && wobble <= energy / 16;
+  return sum;
 }
 
 /// It keeps its momentum, and rises along `up` so that no cell which bears a load goes lower.
@@ -62,6 +67,8 @@ bool is_strained_at_rest(const lattice_instance<Dim, Real>& soft, index piece,
 template <int Dim, class Real>
 bool try_to_untie(lattice_instance<Dim, Real>& soft, index piece, body_store<Dim, Real>& bodies,
                   const vec<Dim, Real>& up, soft_scratch<Dim, Real>& scratch) {
+  if (largest_strain(soft, piece, bodies) < number<Real>(0.1)) return false;
+  soft.knot.was_strained = true;  // A load may hide a knot for now.
   const auto cells = cells_of_component(soft, piece);
   const auto strain_energy = [&] {
     Real sum = 0;
@@ -70,7 +77,7 @@ bool try_to_untie(lattice_instance<Dim, Real>& soft, index piece, body_store<Dim
   };
   const cluster<Dim, Real> whole = measure(soft, bodies, cells);
   const Real knotted = strain_energy();
-  if (!is_strained_at_rest(soft, piece, bodies, whole, knotted)) return false;
+  if (wobble_energy(soft, piece, bodies, whole) > knotted / 4) return false;
 
   const rotation<Dim, Real> turn = best_rotation(soft, bodies, whole, cells);
   Real work = 0;  // Against the loads.

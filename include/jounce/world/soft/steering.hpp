@@ -3,6 +3,7 @@
 #pragma once
 
 #include <jounce/world/soft/cluster.hpp>
+#include <jounce/world/soft/soft_body_set.hpp>
 
 namespace jounce::inline JOUNCE_ISA::detail {
 

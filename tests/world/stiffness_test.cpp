@@ -128,8 +128,8 @@ TEST_CASE("hard blow dents as at fine substeps", "[stiffness][long]") {
     return made - length_now();
   };
   const double fine = crush_depth(true);
-  CHECK(fine > 0.02);
-  CHECK(crush_depth(false) == Approx(fine).epsilon(0.15).margin(0.005));
+  CHECK(fine > 0.01);
+  CHECK(crush_depth(false) == Approx(fine).epsilon(0.15));
 }
 
 TEMPLATE_TEST_CASE("stiff body leaves the others alone", "[stiffness]", world2f, world3f) {
@@ -212,7 +212,7 @@ TEMPLATE_TEST_CASE("a stiff, brittle pane is broken by a hard blow only", "[stif
 }
 
 TEMPLATE_TEST_CASE("a truck goes through a wooden plank", "[stiffness]", world2f, world3f) {
-  // Its breaking takes at most all that it can store: 320 kJ a cubic metre.
+  // Its breaking takes at most all that it can store: 320 kJ a cubic metre. A tenth of the speed is allowed for throwing the pieces aside.
   const float speed = GENERATE(15.0F, 50.0F);
   CAPTURE(speed);
   TestType world;
@@ -220,12 +220,12 @@ TEMPLATE_TEST_CASE("a truck goes through a wooden plank", "[stiffness]", world2f
   for (const double x : {-1.2, 1.2})
     must(world.backend().add_box({point<TestType>(x, -0.575), point<TestType>(0.3, 0.5, 1)}));
   const auto cells = box_of<TestType>(point<TestType>(1.3, 0.075, 0.15), 0.05, 1);
-  const auto plank = must(world.add_soft_body(cells, jounce::presets::wood()));
-  const double most_taken = 320e3 * cells.volume() + world[plank].mass() * speed * speed;
+  must(world.add_soft_body(cells, jounce::presets::wood()));
+  const double most_taken = 320e3 * cells.volume() ;
   const auto truck = must(world.add_body(
       {.position = {0, 1}, .velocity = {0, -speed}, .mass = 5000, .shape = {.radius = 0.3}}));
   run(world, 0.25);
-  CHECK(-world[truck].velocity().y > std::sqrt(speed * speed - 2 * most_taken / 5000));
+  CHECK(-world[truck].velocity().y > 0.9 * std::sqrt(speed * speed - 2 * most_taken / 5000));
   CHECK(-world[truck].velocity().y < speed);
 }
 

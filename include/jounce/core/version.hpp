@@ -3,5 +3,5 @@
 #pragma once
 
 #define JOUNCE_VERSION_MAJOR 1
-#define JOUNCE_VERSION_MINOR 0
+#define JOUNCE_VERSION_MINOR 1
 #define JOUNCE_VERSION_PATCH 0

@@ -46,8 +46,9 @@ struct fragile_car {
   }
 
   [[nodiscard]] std::vector<std::byte> saved() const {
-    std::vector<std::byte> bytes(world[id].save({}));
-    CHECK(world[id].save(bytes) == bytes.size());
+    std::vector<std::byte> bytes(world[id].snapshot_size());
+    CHECK(must(world[id].save(bytes)) == bytes.size());
+    CHECK_FALSE(world[id].save(std::span(bytes).first(bytes.size() - 1)));
     return bytes;
   }
 };
@@ -108,7 +109,7 @@ TEMPLATE_TEST_CASE("rigid car travels alone", "[trust]", world2d, world3f) {
   must(sent.drive({.throttle = 1, .steer = 0.1}));
   run(sender, 3);
   std::vector<std::byte> bytes(10000);
-  bytes.resize(sent.save(bytes));
+  bytes.resize(must(sent.save(bytes)));
   must(receiver[got.chassis()].set_pose(sender[sent.chassis()].pose()));
   must(receiver[got.chassis()].set_velocity(sender[sent.chassis()].velocity(),
                                             sender[sent.chassis()].spin()));
@@ -153,8 +154,8 @@ TEMPLATE_TEST_CASE("soft body with no wheels travels alone", "[trust]", world2d,
   auto got = receiver[add_block(receiver, cells, {}, point<TestType>(100, 0))];
   must(sender.remove_cells(point<TestType>(0, 0), 2));
   run(sender, 0.1);
-  std::vector<std::byte> bytes(sent.save({}));
-  CHECK(sent.save(bytes) == bytes.size());
+  std::vector<std::byte> bytes(sent.snapshot_size());
+  CHECK(must(sent.save(bytes)) == bytes.size());
   must(got.restore(bytes));
   CHECK(got.joint_count() == sent.joint_count());
   sent.each_cell([&](const auto& cell) { CHECK(got.cell(cell.index).position == cell.position); });

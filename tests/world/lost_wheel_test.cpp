@@ -16,9 +16,9 @@ TEMPLATE_TEST_CASE("lost wheel gives one event", "[vehicles]", world2d, world3f)
     const auto body = must(world.add_soft_body(cells, {.youngs_modulus = 2e6},
                                                {.position = point<TestType>(0, 0.65)}));
     const auto car = must(world.add_car({.height = 0.65, .soft_chassis = body}));
-    std::vector<jounce::wheel_event> lost;
+    std::vector<jounce::lost_wheel_event> lost;
     const auto listen = [&](double) {
-      for (const jounce::wheel_event& each : world.events().lost_wheels) lost.push_back(each);
+      for (const jounce::lost_wheel_event& each : world.events().lost_wheels) lost.push_back(each);
     };
     run(world, 0.1, 60, listen);
     CHECK(lost.empty());

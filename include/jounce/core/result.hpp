@@ -62,6 +62,8 @@ class result : public status {
 namespace detail {
 
 inline constexpr error no_memory{error_code::out_of_memory, "the allocator is out of memory"};
+inline constexpr error no_room_to_save{error_code::bad_value,
+                                       "the buffer is smaller than snapshot_size"};
 
 struct rule {
   bool holds;

@@ -56,7 +56,7 @@ struct touch_event {
 };
 
 /// A wheel came off a soft chassis. vehicle_ref::wheel follows it while its cells last.
-struct wheel_event {
+struct lost_wheel_event {
   handle<struct vehicle_tag> vehicle{};
   std::uint32_t wheel = 0;
 };
@@ -75,7 +75,7 @@ struct events {
   /// One for each pair in which a is a sensor, or either has surface::report_touches.
   std::span<const touch_event> began{};
   std::span<const touch_event> ended{};
-  std::span<const wheel_event> lost_wheels{};
+  std::span<const lost_wheel_event> lost_wheels{};
 };
 
 namespace detail {
@@ -125,7 +125,7 @@ struct event_queues {
   event_queue<energy_event<Real>> excess_energy{memory};
   event_queue<touch_event> began{memory};
   event_queue<touch_event> ended{memory};
-  event_queue<wheel_event> lost_wheels{memory};
+  event_queue<lost_wheel_event> lost_wheels{memory};
 
   /// False if an event was lost.
   bool publish() {

@@ -75,6 +75,11 @@ class reference {
   }
 
   [[nodiscard]] status admitted() const { return objects_->admit(id_, *stale_); }
+  /// Of a save that needed `size` bytes and had `room`.
+  [[nodiscard]] result<std::size_t> saved(std::size_t size, std::size_t room) const {
+    if (!admitted()) return admitted().error();
+    return s_->noted(size <= room ? result<std::size_t>(size) : no_room_to_save);
+  }
   [[nodiscard]] world_state<Dim, Real>& world() const { return *s_; }
   [[nodiscard]] body_manager<Dim, Real>& bodies() const { return s_->bodies; }
 

@@ -231,11 +231,10 @@ class soft_body_ref : public soft_body_view<Dim, Real> {
         {}, [](instance&, index) {}, true);
   }
 
-  /// Of all pieces of one soft body. Gives the bytes needed, and fills `to` if it has as many.
-  [[nodiscard]] std::size_t save(std::span<std::byte> to) const {
-    return this->look([&](const instance& soft, index) {
-      return detail::save_single_body<Dim, Real>(world(), &soft, nullptr, to);
-    });
+  [[nodiscard]] std::size_t snapshot_size() const { return write({}); }
+  /// Writes all pieces of one soft body, and gives the bytes used.
+  result<std::size_t> save(std::span<std::byte> to) const {
+    return this->saved(write(to), to.size());
   }
   /// From a body that was made alike, in any world. See docs/snapshots.md.
   status restore(std::span<const std::byte> from) {
@@ -273,6 +272,12 @@ class soft_body_ref : public soft_body_view<Dim, Real> {
     soft.box =
         detail::merged(soft.box, detail::bounds_around(bodies().position(soft.slot(cell)),
                                                        soft.surface_reach * soft.summary.growth));
+  }
+
+  [[nodiscard]] std::size_t write(std::span<std::byte> to) const {
+    return this->look([&](const instance& soft, index) {
+      return detail::save_single_body<Dim, Real>(world(), &soft, nullptr, to);
+    });
   }
 
   /// Runs `action(instance, piece)`, which may return a status, and brings the patches up to date.

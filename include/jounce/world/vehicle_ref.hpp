@@ -109,10 +109,10 @@ class vehicle_ref : public detail::reference<Dim, Real, vehicle_id, detail::vehi
     });
   }
 
-  /// Of this vehicle and any soft chassis. Gives the bytes needed, and fills `to` if it has as
-  /// many.
-  [[nodiscard]] std::size_t save(std::span<std::byte> to) const {
-    return ask([&](const vehicle& v) { return save_single_body(world(), lattice_of(v), &v, to); });
+  [[nodiscard]] std::size_t snapshot_size() const { return write({}); }
+  /// Writes this vehicle and any soft chassis, and gives the bytes used.
+  result<std::size_t> save(std::span<std::byte> to) const {
+    return this->saved(write(to), to.size());
   }
   /// From a vehicle that was made alike, in any world. See docs/snapshots.md.
   status restore(std::span<const std::byte> from) {
@@ -126,6 +126,10 @@ class vehicle_ref : public detail::reference<Dim, Real, vehicle_id, detail::vehi
 
   vehicle_ref(detail::world_state<Dim, Real>& s, vehicle_id id, detail::access mode)
       : base(s, s.vehicles.all, id, detail::stale_vehicle, mode) {}
+
+  [[nodiscard]] std::size_t write(std::span<std::byte> to) const {
+    return ask([&](const vehicle& v) { return save_single_body(world(), lattice_of(v), &v, to); });
+  }
 
   static constexpr error no_wheel{error_code::bad_value, "the wheel must be under wheel_count"};
 

@@ -48,8 +48,9 @@ jounce::vehicle_id add_soft_car(jounce::world<Dim, Real>& world, jounce::vec<Dim
 /// Of one vehicle or soft body.
 template <class Ref>
 std::vector<std::byte> own_bytes(const Ref& ref) {
-  std::vector<std::byte> bytes(ref.save({}));
-  CHECK(!bytes.empty() && ref.save(bytes) == bytes.size());
+  std::vector<std::byte> bytes(ref.snapshot_size());
+  const jounce::result<std::size_t> used = ref.save(bytes);
+  CHECK(used && *used == bytes.size() && !ref.save({}));
   return bytes;
 }
 

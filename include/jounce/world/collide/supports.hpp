@@ -69,14 +69,19 @@ void keep_leads_along_supports(body_manager<Dim, Real>& bodies,
                                const buffer<contact_point<Dim, Real>>& solved) {
   for (int pass = 0; pass < 4; ++pass) {
     for (const contact_point<Dim, Real>& p : solved) {
-      if (!p.is_support || bodies.inverse_mass(p.a) > 0 || dot(p.total, p.normal) <= 0) continue;
+      if (!p.is_support || dot(p.total, p.normal) <= 0) continue;
       motion<Dim, Real>& lead = bodies.proxy_in(p.b)->next_lead;
       const axis<Dim, Real> normal = bodies.axis_between(p.a, p.b, p.lever_a, p.lever_b, p.normal);
-      mover<Dim, Real> floor;
+      host_proxy<Dim, Real>* const under =
+          bodies.inverse_mass(p.a) > 0 ? bodies.proxy_in(p.a) : nullptr;
+      mover<Dim, Real> floor{under != nullptr ? under->next_lead : motion<Dim, Real>{},
+                             bodies.inverse_mass(p.a)};
       mover<Dim, Real> body{lead, bodies.inverse_mass(p.b)};
-      normal.give(-normal.rate({}, lead) * inverse_or_zero(normal.response(floor, body)), floor,
-                  body);
+      normal.give(
+          -normal.rate(floor.velocity, lead) * inverse_or_zero(normal.response(floor, body)), floor,
+          body);
       lead = body.velocity;
+      if (under != nullptr) under->next_lead = floor.velocity;
     }
   }
 }

@@ -242,7 +242,7 @@ void transfer(Archive& archive, energy_event<Real>& x) {
   archive(x.body, x.energy);
 }
 template <class Archive>
-void transfer(Archive& archive, wheel_event& x) {
+void transfer(Archive& archive, lost_wheel_event& x) {
   archive(x.vehicle, x.wheel);
 }
 

@@ -8,9 +8,6 @@
 
 namespace jounce::inline JOUNCE_ISA::detail {
 
-inline constexpr error no_room_to_save{error_code::bad_value,
-                                       "the buffer is smaller than snapshot_size"};
-
 template <class Backend, int Dim, class Real>
 inline constexpr bool is_scenery = std::is_base_of_v<scenery<Dim, Real>, Backend>;
 

@@ -61,7 +61,7 @@ template <int Dim, class Real>
 void fields_of_events() {
   using energy = jounce::energy_event<Real>;
   using touch = jounce::touch_event;
-  using wheel = jounce::wheel_event;
+  using wheel = jounce::lost_wheel_event;
   check_fields(has_field<jounce::any_body>(&energy::body, {}, {.host = 101}),
                has_field<Real>(&energy::energy, 0, 102));
   check_fields(has_field<jounce::any_body>(&touch::a, {}, {.host = 101}),

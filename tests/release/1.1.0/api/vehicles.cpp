@@ -52,7 +52,7 @@ void save_and_lose_wheels() {
   int reports = 0;
   for (int frame = 0; frame < 4; ++frame) {
     run_frames(world, 1);
-    for (const jounce::wheel_event& e : world.events().lost_wheels)
+    for (const jounce::lost_wheel_event& e : world.events().lost_wheels)
       reports += e.vehicle == car.id() && e.wheel == 0;
   }
   CHECK(reports == 1 && !car.wheel(0).attached);

@@ -50,6 +50,10 @@ struct contact_point {
   vec<Dim, Real> offset_a{};
   vec<Dim, Real> offset_b{};
 
+  [[nodiscard]] Real closing_speed(const body_store<Dim, Real>& bodies) const {
+    return dot(velocity_at(bodies.velocity(a), lever_a) - velocity_at(bodies.velocity(b), lever_b),
+               normal);
+  }
   [[nodiscard]] bool is_on_frame() const { return taker_a != a || taker_b != b; }
   [[nodiscard]] axis<Dim, Real> axis_along(const vec<Dim, Real>& direction,
                                            const body_store<Dim, Real>& bodies) const {

@@ -58,6 +58,7 @@ template <feature_level Level, int Dim, class Real, class Backend>
   bool complete = find_own_contacts(search);
   if constexpr (Level >= feature_level::vehicles)
     complete = complete && cast_wheels(vehicles, search, backend);
+  if (complete) foresee_shoves(search);
   complete = complete && host_contacts<Dim, Real, Backend>(search, backend).find();
   drop_implied_contacts(search);
 

@@ -2,6 +2,8 @@
 /// Finds contacts among the world's own bodies.
 #pragma once
 
+#include <algorithm>
+
 #include <jounce/world/collide/narrow_phase.hpp>
 
 namespace jounce::inline JOUNCE_ISA::detail {
@@ -90,6 +92,26 @@ bool wake_touched(const collision_context<Dim, Real>& context) {
     }
   }
   return woke;
+}
+
+/// A heavy body can drive a soft one into the ground within a step, from further than its probes
+/// reach. So that one gets longer probes, for the backend.
+template <int Dim, class Real>
+void foresee_shoves(const collision_context<Dim, Real>& context) {
+  const body_manager<Dim, Real>& bodies = context.bodies;
+  for (const contact_point<Dim, Real>& p : context.found) {
+    if (!bodies.is_cell(p.b) || bodies.is_cell(p.a)) continue;
+    const lattice_instance<Dim, Real>& soft = bodies.instance_in(p.b);
+    const Real own = bodies.inverse_mass(p.b) / static_cast<Real>(soft.living_cells);
+    const Real shove =
+        (p.closing_speed(bodies) * context.step - p.gap) * own / (own + bodies.inverse_mass(p.a));
+    if (shove <= soft.made.spacing) continue;
+    collider<Dim, Real>& c =
+        *std::find_if(context.scratch.colliders.begin(), context.scratch.colliders.end(),
+                      [&](const auto& each) { return each.slot == soft.range.first; });
+    c.shove = maximum(c.shove, shove);
+    c.first_probe = no_index;
+  }
 }
 
 /// If that wakes anything, the search starts again. False if out of memory.

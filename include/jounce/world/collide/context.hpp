@@ -22,6 +22,8 @@ struct collider {
   bounds<Dim, Real> probe_box{};  ///< Holds its probes, with their margins.
   bool active = false;            ///< Awake, and able to move.
   index pair_count = 0;
+  Real shove =
+      0;  ///< How far another of our bodies may drive its cells in this step, if over a spacing.
 };
 
 /// Where a probe is on its body.

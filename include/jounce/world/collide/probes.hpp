@@ -48,11 +48,11 @@ template <int Dim, class Real>
 }
 
 /// A lattice instance asks with the cells at its surface, any that strain has laid open, and any
-/// too fast for the cells ahead to stop in time.
+/// too fast for the cells ahead to stop in time. Others may `pull` or push its cells so far.
 template <int Dim, class Real>
 [[nodiscard]] bool add_probes(collision_scratch<Dim, Real>& scratch,
                               const lattice_instance<Dim, Real>& soft,
-                              const body_store<Dim, Real>& bodies, Real fall, Real step,
+                              const body_store<Dim, Real>& bodies, Real fall, Real pull, Real step,
                               bounds<Dim, Real>& box) {
   bounds<Dim, Real> reach;
   const Real fast =
@@ -63,7 +63,7 @@ template <int Dim, class Real>
     vec<Dim, Real> velocity = bodies.velocity(soft.slot(i)).linear;
     if (!soft.accelerations.empty()) velocity += soft.accelerations[i].linear * step;
     const bool buried = cell.surface.reach <= 0;
-    const bool hidden = !cell.on_edge && buried && !cell.strained && soft.pull <= soft.made.spacing;
+    const bool hidden = !cell.on_edge && buried && !cell.strained && pull <= soft.made.spacing;
     if ((hidden && dot(velocity, velocity) <= fast) || cell.piece == no_index) continue;
 
     const index first = scratch.probes.size();
@@ -73,7 +73,7 @@ template <int Dim, class Real>
       return false;
     const vec<Dim, Real> centre = bodies.position(soft.slot(i));
     const Real size = soft.radius_of(i);
-    const Real margin = margin_of(size, velocity, fall + soft.pull, step);
+    const Real margin = margin_of(size, velocity, fall + pull, step);
     const auto add = [&](const vec<Dim, Real>& lever, Real radius) {
       scratch.sources.push_reserved({soft.slot(i), buried, scratch.probes.size() - first, lever,
                                      velocity, radius * turns, size, radius});
@@ -150,7 +150,8 @@ template <int Dim, class Real>
   const Real fall = length(context.settings.gravity) * step * step;
   const bool complete =
       c.owner.is == slot_owner::kind::cell
-          ? add_probes(scratch, bodies.instance(c.owner.at), bodies, fall, step, c.probe_box)
+          ? add_probes(scratch, bodies.instance(c.owner.at), bodies, fall,
+                       bodies.instance(c.owner.at).pull + c.shove, step, c.probe_box)
           : add_probes(scratch, bodies.rigids[c.owner.at], bodies, fall, step, c.probe_box);
   c.probe_count = scratch.probes.size() - c.first_probe;
   return complete;
@@ -178,7 +179,8 @@ collider<Dim, Real> resting_collider(const body_manager<Dim, Real>& bodies, slot
 template <int Dim, class Real>
 bounds<Dim, Real> swept_box(const collision_context<Dim, Real>& context,
                             const collider<Dim, Real>& c) {
-  if (c.owner.is != slot_owner::kind::cell || c.first_probe != no_index) return c.box;
+  if (c.owner.is != slot_owner::kind::cell || c.first_probe != no_index || c.shove > 0)
+    return inflated(c.box, c.shove);
   const lattice_instance<Dim, Real>& soft = context.bodies.instance(c.owner.at);
   const bounds<Dim, Real>& velocities = soft.range.velocities;
   return inflated(merged(soft.box, {soft.box.lower + velocities.lower * context.step,

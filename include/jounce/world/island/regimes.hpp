@@ -33,7 +33,7 @@ class regime_chooser {
     });
     if (!any_stiff) return true;
     for (const point& p : context_.found) {
-      const Real speed = closing_speed(p);
+      const Real speed = p.closing_speed(bodies_);
       if (p.is_self || speed * context_.step <= maximum(p.gap, Real(0))) continue;
       strike(p.a, p.b, -p.normal * speed);
       strike(p.b, p.a, p.normal * speed);
@@ -69,12 +69,6 @@ class regime_chooser {
   [[nodiscard]] bool is_stiff(const instance& soft) const {
     return soft.needs_frames() ||
            (soft.summary.substep_rate > context_.settings.substep_rate && soft.can_be_carried());
-  }
-
-  [[nodiscard]] Real closing_speed(const point& p) const {
-    return dot(velocity_at(bodies_.velocity(p.a), p.lever_a) -
-                   velocity_at(bodies_.velocity(p.b), p.lever_b),
-               p.normal);
   }
 
   /// Of all that would have to move with a slot. 0 for what cannot move.
@@ -215,8 +209,8 @@ class regime_chooser {
     const instance& soft = bodies_.instance_in(p.b);
     return soft.frames.is_carried() && !soft.needs_frames() && soft.pull <= 0 &&
            soft.accelerations.empty() &&
-           p.gap >
-               p.radius / 2 + context_.fall() + maximum(closing_speed(p) * context_.step, Real(0));
+           p.gap > p.radius / 2 + context_.fall() +
+                       maximum(p.closing_speed(bodies_) * context_.step, Real(0));
   }
 
   const collision_context<Dim, Real>& context_;

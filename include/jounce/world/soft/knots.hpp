@@ -62,8 +62,8 @@ Real wobble_energy(const lattice_instance<Dim, Real>& soft, index piece,
   return sum;
 }
 
-/// It keeps its momentum, and rises along `up` so that no cell which bears a load goes lower.
-/// `scratch.loads` has the force of other things on each cell.
+/// It keeps its momentum, and rises along `up` so that no cell which bears a load goes lower, and
+/// none goes under what holds it up. `scratch.loads` has the force of other things on each cell.
 template <int Dim, class Real>
 bool try_to_untie(lattice_instance<Dim, Real>& soft, index piece, body_store<Dim, Real>& bodies,
                   const vec<Dim, Real>& up, soft_scratch<Dim, Real>& scratch) {
@@ -80,7 +80,9 @@ bool try_to_untie(lattice_instance<Dim, Real>& soft, index piece, body_store<Dim
   if (wobble_energy(soft, piece, bodies, whole) > knotted / 4) return false;
 
   const rotation<Dim, Real> turn = best_rotation(soft, bodies, whole, cells);
-  Real work = 0;  // Against the loads.
+  Real work = 0;               // Against the loads.
+  Real support = never<Real>;  // The height of the lowest cell that is held up.
+  Real lowest = never<Real>;
   Real lift = 0;
   cells([&](index cell) {
     pose<Dim, Real>& where = bodies.poses[soft.slot(cell)].value;
@@ -89,8 +91,13 @@ bool try_to_untie(lattice_instance<Dim, Real>& soft, index piece, body_store<Dim
     scratch.old_poses[cell] = std::exchange(where, {whole.centre + turn * offset, turn});
     const vec<Dim, Real> move = where.position - scratch.old_poses[cell].position;
     work -= dot(scratch.loads[cell], move);
-    if (scratch.loads[cell] != vec<Dim, Real>{}) lift = maximum(lift, -dot(move, up));
+    lowest = minimum(lowest, dot(where.position, up));
+    if (scratch.loads[cell] == vec<Dim, Real>{}) return;
+    lift = maximum(lift, -dot(move, up));
+    if (dot(scratch.loads[cell], up) > 0)
+      support = minimum(support, dot(scratch.old_poses[cell].position, up));
   });
+  if (support < never<Real>) lift = maximum(lift, support - lowest);
   const motion<Dim, Real> velocity = measure(soft, bodies, cells).response(whole.momentum);
   work += dot(velocity.angular - whole.velocity().angular, whole.momentum.angular) / 2;
   // Undoing a strain that loads or spin explain takes about twice the energy that it holds.

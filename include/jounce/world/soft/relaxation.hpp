@@ -233,12 +233,16 @@ class relaxation {
             excess, 4 * maximum(length(move.linear) / soft_.made.spacing, magnitude(move.angular)));
       });
       is_seen = is_seen || excess > 1;
+      inertia<Dim, Real> spread{};
       soft_.each_cell(piece, [&](index cell) {
         carried_cell<Dim, Real>& own = frames_.cells[cell];
         const motion<Dim, Real> move = move_of(cell) * (1 / excess);
         frames_.is_creeping =
             frames_.is_creeping || length(move.linear) > soft_.made.spacing * step / 100;
+        const vec<Dim, Real> before = own.place.position + own.shift.linear;
         own.shift += move;
+        spread = spread + (point_inertia(before + move.linear) + point_inertia(before) * Real(-1)) *
+                              soft_.cells[cell].mass;
         is_seen = is_seen || length(move.linear) > 4 * calm_speed_of(soft_) * step;
         is_far_ = is_far_ || magnitude(own.shift.angular) > most_turn ||
                   length(own.shift.linear) > soft_.made.spacing / 4;
@@ -246,26 +250,29 @@ class relaxation {
         own.creep = bodies_.travels[soft_.slot(cell)].value;
         soft_.set_mass(cell, soft_.cells[cell].mass, bodies_);
       });
+      add_inertia(frames_.pieces[piece], spread);
     }
     return is_seen;
   }
 
   /// Makes the shifts part of the cells' places, and the joints' forces exact for those.
   void absorb_shifts() {
+    each_cell([](index, carried_cell<Dim, Real>& own) {
+      own.place = {own.place.position + std::exchange(own.shift, {}).linear, own.turn};
+    });
     for (index piece = 0; piece < soft_.components.size(); ++piece) {
-      piece_frame<Dim, Real>& frame = frames_.pieces[piece];
-      soft_.each_cell(piece, [&](index cell) {
-        carried_cell<Dim, Real>& own = frames_.cells[cell];
-        const vec<Dim, Real> before = own.place.position;
-        own.place = {before + std::exchange(own.shift, {}).linear, own.turn};
-        frame.inertia =
-            frame.inertia + (point_inertia(own.place.position) + point_inertia(before) * Real(-1)) *
-                                soft_.cells[cell].mass;
-      });
-      soft_.each_joint(piece, [&](index id) {
-        match_force_to_stretch(soft_, bodies_, id, inverse(frame.pose.rotation));
-      });
+      const rotation<Dim, Real> to_frame = inverse(frames_.pieces[piece].pose.rotation);
+      soft_.each_joint(piece,
+                       [&](index id) { match_force_to_stretch(soft_, bodies_, id, to_frame); });
     }
+  }
+
+  /// It keeps its angular momentum.
+  static void add_inertia(piece_frame<Dim, Real>& frame, const inertia<Dim, Real>& more) {
+    const inertia<Dim, Real> after = frame.inertia + more;
+    frame.velocity.angular -= inverted(rotated(frame.pose.rotation, after)) *
+                              (rotated(frame.pose.rotation, more) * frame.velocity.angular);
+    frame.inertia = after;
   }
 
   void yield() {

@@ -1,9 +1,10 @@
 // What a skin shows where its body is cut or torn.
 #include <map>
+#include <random>
 #include <set>
 
 #include "lattice/shapes.hpp"
-#include "support/worlds.hpp"
+#include "support/insider.hpp"
 
 using namespace jounce;
 using namespace testing;
@@ -119,6 +120,24 @@ struct cut_specimen {
         }
       });
     });
+    return worst;
+  }
+
+  /// A bit for each blade that a point is above. A cell on a blade counts as below it.
+  unsigned sides_of(const vector& p) const {
+    unsigned bits = 0;
+    for (const auto& [point, normal] : blades)
+      bits = 2 * bits + (dot(p - point, normal) > spacing / 500 ? 1 : 0);
+    return bits;
+  }
+
+  /// In spacings: how far a point is beyond the blades, as seen from a cell.
+  float overshoot(std::uint32_t cell, const vector& p) const {
+    float worst = 0;
+    for (const auto& [point, normal] : blades) {
+      const float side = dot(shapes::place(cells, cell) - point, normal) > spacing / 500 ? -1 : 1;
+      worst = std::max(worst, side * dot(p - point, normal) / spacing);
+    }
     return worst;
   }
 
@@ -255,6 +274,121 @@ TEMPLATE_TEST_CASE("cut skin is straight", "", world2f, world3f) {
   CHECK(brick.cover.indices().size() == index_count);
 }
 
+TEMPLATE_TEST_CASE("a blade leaves a straight face, also after many cuts", "", world2f, world3f) {
+  constexpr int dim = TestType::dimension;
+  const auto half = point<TestType>(0.6, 0.5, 0.45);
+  std::mt19937 random(1);
+  const auto draw = [&] { return static_cast<float>(random() % 2001) / 1000 - 1; };
+  int corners = 0;
+  int strays = 0;
+  int pieces = 0;
+  int misweighed = 0;
+  for (int scene = 0; scene < (dim == 2 ? 40 : 5); ++scene) {
+    CAPTURE(scene);
+    auto brick = brick_specimen<dim>(scene % 2 == 0 ? grid::hexagon : grid::square);
+    const double mass = brick.space[brick.body].mass();
+    for (int i = 0; i < 2 + scene % 5; ++i) {
+      brick.cut(vec3{draw(), draw(), draw()} * 0.35F, {draw(), draw(), draw()});
+      if (scene % 4 > 1) run(brick.space, 0.02);
+    }
+    brick.update();
+
+    // The volume between the blades, counted by the points of a fine grid.
+    constexpr int fine = dim == 2 ? 200 : 60;
+    std::map<unsigned, double> volumes;
+    for (int i = 0; i < fine * fine * (dim == 2 ? 1 : fine); ++i) {
+      auto p = half;
+      for (int k = 0, rest = i; k < dim; ++k, rest /= fine)
+        p[k] *= (2 * (rest % fine) + 1.0F) / fine - 1;
+      ++volumes[brick.sides_of(p)];
+    }
+    std::map<unsigned, double> masses;
+    const auto& soft = insides_of(brick.space).bodies.instance(0);
+    for (std::uint32_t cell = 0; cell < soft.cells.size(); ++cell) {
+      const auto place = shapes::place(brick.cells, cell);
+      masses[brick.sides_of(place)] += soft.cells[cell].mass;
+      for (const auto& each : soft.surfels_of(cell))
+        REQUIRE(brick.overshoot(cell, place + each.point) < 0.05);
+    }
+    double kept = 0;  // A sliver that holds no cell is lost.
+    double total = 0;
+    for (const auto& [sides, own] : masses) {
+      kept += volumes[sides];
+      total += own;
+    }
+    CHECK(total == Approx(mass).epsilon(1e-4));
+    for (const auto& [sides, own] : masses) {
+      if (own < mass * 10 / soft.cells.size()) continue;
+      const double error = std::abs(own / mass * kept / volumes[sides] - 1);
+      CHECK(error < 0.12);
+      ++pieces;
+      misweighed += error > 0.02 ? 1 : 0;
+    }
+    for (std::size_t i = 0; i < brick.cover.indices().size(); ++i, ++corners)
+      strays += brick.overshoot(brick.cover.triangle_cells()[i / 3], brick.position(i)) > 0.05;
+  }
+  // The exceptions are at wedges too thin to hold cells, which crumble or lose their tips.
+  // In 3D the brick is also a mesh, whose hulls fall short at its edges.
+  CHECK(misweighed <= pieces / (dim == 2 ? 30 : 6));
+  CHECK(strays <= corners / 2000);
+}
+
+TEMPLATE_TEST_CASE("a blade that breaks no joint shaves a piece, once", "", world2f, world3f) {
+  constexpr int dim = TestType::dimension;
+  auto brick = brick_specimen<dim>(grid::square);
+  const double mass = brick.space[brick.body].mass();
+  brick.cut({0, 0.47, 0}, {0, 1, 0});
+  REQUIRE(brick.cover.wound_count() == 0);
+  CHECK(brick.space[brick.body].mass() == mass);
+  CHECK(std::ranges::max(brick.cover.positions(), {}, &vec<dim, float>::y).y ==
+        Approx(0.47).margin(0.05 * brick.spacing));
+  const auto hit = brick.space.pick_ray(point<TestType>(0.13, 1), point<TestType>(0.13, 0));
+  REQUIRE(hit);
+  CHECK(hit->point.y == Approx(0.47).margin(0.05 * brick.spacing));
+
+  const std::size_t size = brick.space.snapshot_size();
+  brick.cut({0, 0.47, 0}, {0, 1, 0});
+  CHECK(brick.space.snapshot_size() == size);
+}
+
+TEST_CASE("a split event gives the mass that a cut has shared out") {
+  cut_specimen<2> brick(grid::square);
+  brick.cut({0.42, 0, 0}, {1, 0, 0});
+  run(brick.space, 0.02);
+  REQUIRE(brick.space.events().split.size() == 1);
+  CHECK(brick.space.events().split[0].mass ==
+        Approx(brick.space[brick.body].mass() * 0.18 / 1.02).epsilon(0.02));
+}
+
+TEST_CASE("probes reach the corners of an outline") {
+  std::mt19937 random(2);
+  const auto draw = [&] { return static_cast<float>(random() % 1001) / 1000; };
+  for (int shape = 0; shape < 100; ++shape) {
+    CAPTURE(shape);
+    shapes::ring points;
+    for (int i = 0; i < 5; ++i)
+      points.push_back(rotation2::by((i + draw() / 2) * 72 * degree) * vec2{0.7F + draw() / 4, 0});
+    const auto cells = must(make_lattice(
+        points, {.grid = shape % 2 == 0 ? grid::hexagon : grid::square, .spacing = 0.1F}));
+    const auto& data = data_of(cells);
+    float worst = 0;
+    for (int angle = 0; angle < 360; angle += 10) {
+      const vec2 down = rotation2::by(angle * degree) * vec2{1, 0};
+      float drawn = 0;
+      float solid = 0;
+      for (const vec2 p : points) drawn = std::max(drawn, dot(p, down));
+      for (std::uint32_t cell = 0; cell < cells.cells().size(); ++cell) {
+        const auto& surface = data.surfaces[cell];
+        for (const auto& each : data.surfels.view().subspan(surface.first, surface.count))
+          solid = std::max(
+              solid, dot(shapes::place(cells, cell) + each.probe_centre(), down) + each.radius);
+      }
+      worst = std::max(worst, std::abs(solid - drawn));
+    }
+    CHECK(worst < 0.1 * cells.spacing());
+  }
+}
+
 TEST_CASE("cut solid is capped") {
   shapes::mesh shape = GENERATE(false, true) ? solid_torus() : solid_brick();
   const bool inside_out = GENERATE(false, true);
@@ -268,6 +402,7 @@ TEST_CASE("cut solid is capped") {
     solid.cut_three_times();
     double area = 0;
     double flat = 0;
+    double backward = 0;
     for (std::size_t i = cover.first_cap(); i < cover.triangle_cells().size(); ++i) {
       const auto [a, b, c] = solid.triangle(i);
       const auto uv = [&](std::size_t k) { return cover.uvs()[cover.indices()[3 * i + k]]; };
@@ -280,8 +415,10 @@ TEST_CASE("cut solid is capped") {
       });
       is_right &= std::max({solid.off_blades(a), solid.off_blades(b), solid.off_blades(c)}) < 0.05;
       area += length(cross(b - a, c - a));
+      backward += std::max(dot(cross(b - a, c - a), inside_out ? normal : -normal), 0.0F);
       flat += is_right ? length(cross(b - a, c - a)) : 0;
     }
+    CHECK(backward < 0.02 * area);
     CHECK(flat > 0.97 * area);  // The rest is where a piece is thinner than its cells.
   }
   SECTION("cut half way") {
@@ -305,7 +442,10 @@ TEST_CASE("cut solid is capped") {
     solid.update();
     REQUIRE(cover.wound_count() > 30);
     CHECK(solid.size() == Approx(volume).epsilon(0.02));
-    solid.cut({0, 0, 0.02}, {0.2, 0.1, 1});
+    if (GENERATE(false, true))
+      solid.cut_three_times();
+    else
+      solid.cut({0, 0, 0.02}, {0.2, 0.1, 1});
   }
   CHECK(cover.first_cap() < cover.triangle_cells().size());
   CHECK(solid.size() == Approx(volume).epsilon(0.02));

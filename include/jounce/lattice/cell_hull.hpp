@@ -49,6 +49,7 @@ class cell_hull {
 
   /// How far a hull may stand out from the surface, and a corner's probe fall short of it.
   static constexpr double tolerance = 0.04;
+  static constexpr double farthest = 3.5;  ///< That a sharp corner can lie from every cell.
 
   struct plane {
     point normal{};
@@ -79,34 +80,64 @@ class cell_hull {
                        [&](const plane& wall) { return wall.height_of(at) < margin; });
   }
 
-  /// Unless it has one that is the same.
+  /// Or within `margin` of one.
+  [[nodiscard]] bool is_beyond_blade(const point& at, double margin) const {
+    return std::any_of(faces_.begin(), faces_.end(), [&](const plane& face) {
+      return face.origin >= first_blade && face.height_of(at) > -margin;
+    });
+  }
+
+  /// Unless it has one that is the same, or from the same blade.
   void add_face(const plane& face) {
     for (const plane& each : faces_) {
       if (dot(each.normal, face.normal) > 0.9999 && each.depth < face.depth + 1e-3) return;
+      if (face.origin >= first_blade && each.origin == face.origin) return;
     }
     faces_.add(face);
+  }
+
+  using corner_list = short_list<point, 192>;
+
+  /// Those on its faces and its limits.
+  [[nodiscard]] corner_list corners() const {
+    corner_list all;
+    const auto add_those_of = [&](const plane& side) {
+      for (const point& corner : outline_of(side)) all.add(corner);
+    };
+    std::for_each(faces_.begin(), faces_.end(), add_those_of);
+    std::for_each(walls_.begin(), walls_.begin() + 2 * Dim, add_those_of);
+    return all;
+  }
+  static double highest(const corner_list& points, const plane& over) {
+    double height = -never<double>;
+    for (const point& each : points) height = maximum(height, over.height_of(each));
+    return height;
   }
 
   /// Cuts it down, a face at a time, to the convex hull of some points that surround the centre.
   /// Those `on_surface` are among them.
   void wrap(std::span<const point> points, std::span<const point> on_surface,
             const point& outward) {
+    // A corner just inside a wall shows only from beyond it, so the walls stand back meanwhile.
+    constexpr double setback = 0.06;
+    const std::span<plane> shared = std::span(walls_.items).first(walls_.count).subspan(2 * Dim);
+    for (plane& wall : shared) wall.depth += setback;
     add_face(exit_face(points, outward));
     const auto cuts_off_a_corner_of = [&](const plane& side) {
       for (const point& corner : outline_of(side)) {
         const plane face = exit_face(points, corner);
         if (face.height_of(corner) <= tolerance) continue;
-        // One that looks inward or straight at a neighbour is where the points end, not the
-        // surface.
+        // One that looks inward or straight at a neighbour is where the points end, unless some of
+        // the cell's own surface lies on it.
         const auto bears_it = [&](const point& at) {
-          return face.height_of(at) > -tolerance && is_near(at, tolerance);
+          return face.height_of(at) > -tolerance && is_near(at, -tolerance - setback);
         };
-        const bool is_inward = dot(face.normal, normalized(outward)) < 0.3 &&
-                               std::none_of(on_surface.begin(), on_surface.end(), bears_it);
         const auto is_alike = [&](const plane& wall) {
-          return dot(wall.normal, face.normal) > 0.85 && wall.depth < 0.6;
+          return dot(wall.normal, face.normal) > 0.85 && wall.depth < 0.6 + setback;
         };
-        if (is_inward || std::any_of(walls_.begin(), walls_.end(), is_alike))
+        if ((dot(face.normal, normalized(outward)) < 0.3 ||
+             std::any_of(walls_.begin(), walls_.end(), is_alike)) &&
+            std::none_of(on_surface.begin(), on_surface.end(), bears_it))
           walls_.add(face);
         else
           faces_.add(face);
@@ -118,9 +149,11 @@ class cell_hull {
            (std::any_of(walls_.begin(), walls_.begin() + 2 * Dim, cuts_off_a_corner_of) ||
             std::any_of(faces_.begin(), faces_.end(), cuts_off_a_corner_of))) {
     }
+    for (plane& wall : shared) wall.depth -= setback;
   }
 
-  /// Appends its surfels, for which there must be room. Slivers of faces alone give none.
+  /// Appends its surfels, for which there must be room. Slivers of faces alone give none, and then
+  /// a large volume only shows that the hull is open.
   template <class Real>
   cell_surface<Real> write(buffer<surfel<Dim, Real>>& all, double spacing, double grid_volume) {
     std::sort(faces_.items.begin(), faces_.items.begin() + faces_.count,
@@ -131,7 +164,7 @@ class cell_hull {
     double area = 0;
     double volume = 0;
     double reach = 0;
-    short_list<point, 64> corners;
+    corner_list corners;
     for (const plane& face : faces_) {
       const outline ring = outline_of(face);
       const double size = measure_of(ring);
@@ -150,22 +183,25 @@ class cell_hull {
               [](const point& a, const point& b) {
                 return std::array{dot(a, a), a.x, a.y} > std::array{dot(b, b), b.x, b.y};
               });
-    for (const point& corner : corners) add_corner_surfel(corner);
-    if (area < 0.1 && corners.count == 0) return {};
-
+    // There may not be room for all, so those that stand out most come first.
+    for (const double least : {3 * tolerance, tolerance / 4}) {
+      for (const point& corner : corners) add_corner_surfel(corner, least);
+    }
     for (const plane& wall : walls_) volume += measure_of(outline_of(wall)) * wall.depth / Dim;
+    const auto fill = static_cast<Real>(volume / grid_volume);
+    if (area < 0.1 && corners.count == 0) return {.volume = fill < 2 ? fill : 0};
+
     const index first = all.size();
     for (const surfel<Dim, double>& each : surfels_)
       all.push_reserved({vec_cast<Real>(each.point * spacing), vec_cast<Real>(each.normal),
                          static_cast<Real>(each.radius * spacing),
                          static_cast<Real>(each.curvature / spacing), each.origin, each.is_face});
-    return {first, surfels_.count, static_cast<Real>(reach * spacing),
-            static_cast<Real>(volume / grid_volume)};
+    return {first, surfels_.count, static_cast<Real>(reach * spacing), fill};
   }
 
  private:
   static constexpr index most_faces = Dim == 2 ? 8 : 16;
-  static constexpr index most_walls = 40;
+  static constexpr index most_walls = 64;
   static constexpr double least_radius = 0.06;
   static constexpr double usual_radius = 0.4;
 
@@ -206,9 +242,9 @@ class cell_hull {
     for (const point& way : across) ring.add(side.normal * side.depth + way * (3 * limit_));
     for (const point& way : across) ring.add(side.normal * side.depth - way * (3 * limit_));
     const auto clip = [&](const plane& other) {
-      if (&other == &side || std::none_of(ring.begin(), ring.end(),
-                                          [&](const point& p) { return other.height_of(p) > 0; }))
-        return;
+      bool is_crossed = false;
+      for (const point& corner : ring) is_crossed |= other.height_of(corner) > 0;
+      if (&other == &side || !is_crossed) return;
       outline kept;
       for (index i = 0; i < ring.count; ++i) {
         const point& a = ring.items[i];
@@ -222,7 +258,9 @@ class cell_hull {
       ring = kept;
     };
     for (const plane& other : faces_) clip(other);
-    for (index i = walls_.count; i-- > 0;) clip(walls_.items[i]);
+    // The nearest walls come first, and leave the least for the rest to clip.
+    for (index i = 0; i < walls_.count && ring.count > 0; ++i)
+      clip(walls_.items[(i + 2 * Dim) % walls_.count]);
     return ring;
   }
 
@@ -278,11 +316,12 @@ class cell_hull {
           length(other.probe_centre() - made.probe_centre()) < 0.1)
         made.radius = 0;
     }
-    if (surfels_.count < most_surfels<Dim> * 2 / 3) surfels_.add(made);
+    if (surfels_.count < most_surfels<Dim> * 2 / 3 || face.origin >= first_blade)
+      surfels_.add(made);
   }
 
-  /// Unless a probe comes near enough already. Its probe is rounder the blunter it is.
-  void add_corner_surfel(const point& corner) {
+  /// Unless a probe comes within `least` already. Its probe is rounder the blunter it is.
+  void add_corner_surfel(const point& corner, double least) {
     point normal;
     for (const plane& face : faces_)
       normal += face.normal * (face.height_of(corner) > -1e-6 ? 1.0 : 0.0);
@@ -300,7 +339,7 @@ class cell_hull {
     const surfel<Dim, double> made{
         .point = corner - normal * inset, .normal = normal, .radius = radius, .is_face = false};
     for (const surfel<Dim, double>& other : surfels_) {
-      if (other.radius > 0 && shortfall(other, made) < tolerance / 4) return;
+      if (other.radius > 0 && shortfall(other, made) < least) return;
     }
     surfels_.add(made);
   }

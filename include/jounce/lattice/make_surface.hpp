@@ -58,8 +58,8 @@ class surface_builder {
   }
 
  private:
-  static constexpr double farthest = 3.5;  ///< That a sharp corner can lie from every cell.
-  static constexpr double overlap = 0.3;   ///< How far past its own space a cell sees the surface.
+  static constexpr double farthest = hull::farthest;
+  static constexpr double overlap = 0.3;  ///< How far past its own space a cell sees the surface.
 
   point in_spacings(const point& place) const {
     return (place - vec_cast<double>(data_.origin)) / spacing_;
@@ -191,7 +191,7 @@ class surface_builder {
 
     const point outward = mean_of(points_.view());
     for (const index other : around_[cell]) collect(other);
-    if (const std::optional<typename hull::plane> round = fit_sphere())
+    if (const std::optional<typename hull::plane> round = fit_sphere(cell))
       return made.add_face(*round);
 
     points_.erase_if([&](const point& each) { return !made.is_near(each, overlap); });
@@ -213,7 +213,7 @@ class surface_builder {
   }
 
   /// From their mean, points p on a sphere about c have 2 p . c = |p|^2 - a constant.
-  std::optional<typename hull::plane> fit_sphere() const {
+  std::optional<typename hull::plane> fit_sphere(index cell) const {
     const point mean = mean_of(points_.view());
     symmetric<Dim, double> spread;
     point moment;
@@ -228,6 +228,10 @@ class surface_builder {
       return std::nullopt;
     for (const point& each : points_) {
       if (absolute(length(each - centre) - radius) > 2 * hull::tolerance) return std::nullopt;
+    }
+    // A cell on the surface is also on a sphere that fits it from outside.
+    for (const index other : around_[cell]) {
+      if (length(place_of(other) - place_of(cell) - centre) > radius + overlap) return std::nullopt;
     }
     return round_face(-centre, radius);
   }

@@ -30,6 +30,9 @@ class cap_builder {
       }
     }
     for (Real limit = data_.spacing / 4; room_ && clip_ears(limit);) limit += limit / 2;
+    for (int round = 0; round < 30 && room_ && untangle(); ++round) {
+    }
+    for (index i = 0; i < triangles_.size() && room_; ++i) write(triangles_[i]);
     return room_;
   }
 
@@ -40,8 +43,22 @@ class cap_builder {
   struct node {
     binding<Real> run;
     vector position;
-    short_list<blade_plane<3>, 6> blades;  ///< That it lies on.
+    short_list<blade_plane<3>, 8> blades;  ///< That it lies on.
+    bool is_inner = false;                 ///< It is not on the mesh.
     index last_edge = no_index;            ///< Of those that leave it.
+    bool is_tangled = false;
+    vector pull{};  ///< The sum of the ways to `pulls` neighbours.
+    Real pulls = 0;
+
+    [[nodiscard]] bool lies_on(const blade_plane<3>& blade) const {
+      return std::any_of(blades.begin(), blades.end(),
+                         [&](const auto& own) { return own.origin == blade.origin; });
+    }
+  };
+  struct triangle {
+    std::array<index, 3> corners;
+    index cell = 0;
+    vector outward{};  ///< Roughly.
   };
   /// A side of a triangle that no other runs back along.
   struct edge {
@@ -63,7 +80,7 @@ class cap_builder {
     while (data_.influences[first].run_count == 0) --first;
     if (node_of_run_[first] != no_index) return node_of_run_[first];
     const cut_corner moved(data_, each_face_, knot, data_.run_at(first));
-    node made{data_.run_at(first), moved.position(), {}};
+    node made{data_.run_at(first), moved.position(), {}, data_.corners_of_knot[knot].empty()};
     for (const blade_plane<3>& blade : moved.blades) {
       if (blade.height_of(moved.shift) > -0.02) made.blades.add(blade);
     }
@@ -133,9 +150,10 @@ class cap_builder {
         if (edges_[j].to == no_index) continue;
         any = true;
         // One that leaves the blades waits, or it would bevel the edge between two faces.
-        const bool is_flat = shared_blade({own.from, own.to, edges_[j].to}, {}) != nullptr;
-        const Real gap = length(nodes_[edges_[j].to].position - nodes_[own.from].position) *
-                         Real(is_flat ? 1 : 4);
+        // One that faces backwards waits less long.
+        const triangle ear{{edges_[j].to, own.to, own.from}};
+        const Real delay = is_backward(ear) ? 4 : shared_blade(ear.corners, {}) != nullptr ? 1 : 16;
+        const Real gap = length(nodes_[edges_[j].to].position - nodes_[own.from].position) * delay;
         if (gap < shortest) best = edges_[j].to;
         shortest = minimum(shortest, gap);
       }
@@ -165,13 +183,54 @@ class cap_builder {
     return nullptr;
   }
 
-  void add_triangle(const std::array<index, 3>& corners, index cell, const vector& outward) {
+  /// Twice its area in square spacings, along the side that it faces.
+  vector area_of(const std::array<index, 3>& corners) const {
     const auto side = [&](index i) {
       return (nodes_[corners[i]].position - nodes_[corners[0]].position) / data_.spacing;
     };
-    // `outward` decides for a sliver.
-    vector normal =
-        normalized(cross(side(1), side(2)) * Real(data_.is_inside_out ? -1 : 1) + outward / 1000);
+    return cross(side(1), side(2)) * Real(data_.is_inside_out ? -1 : 1);
+  }
+  bool is_backward(const triangle& each) const {
+    const blade_plane<3>* blade = shared_blade(each.corners, each.outward);
+    return blade != nullptr && dot(vec_cast<double>(area_of(each.corners)), blade->normal) < -1e-3;
+  }
+
+  /// Nodes on the mesh slide along it and the others go straight onto the blade, so they can cross.
+  /// The inner corners of a backward triangle then move to the mean of their neighbours on the same
+  /// blades: Laplacian smoothing. False if there were none.
+  bool untangle() {
+    bool any = false;
+    for (const triangle& each : triangles_) {
+      if (!is_backward(each)) continue;
+      any = true;
+      for (const index corner : each.corners) nodes_[corner].is_tangled = nodes_[corner].is_inner;
+    }
+    for (const triangle& each : triangles_) {
+      for (index i = 0; i < 3; ++i) {
+        node& own = nodes_[each.corners[i]];
+        const node& next = nodes_[each.corners[(i + 1) % 3]];
+        const auto is_shared = [&](const blade_plane<3>& blade) { return next.lies_on(blade); };
+        if (!own.is_tangled || !std::all_of(own.blades.begin(), own.blades.end(), is_shared))
+          continue;
+        own.pull += next.position - own.position;
+        ++own.pulls;
+      }
+    }
+    for (node& each : nodes_) {
+      each.position +=
+          std::exchange(each.pull, {}) * inverse_or_zero(std::exchange(each.pulls, Real(0)));
+    }
+    return any;
+  }
+
+  void add_triangle(const std::array<index, 3>& corners, index cell, const vector& outward) {
+    room_ = room_ && triangles_.push({corners, cell, outward});
+    for (index i = 0; i < 3; ++i) add_edge(corners[i], corners[(i + 1) % 3]);
+  }
+
+  void write(const triangle& each) {
+    const auto& [corners, cell, outward] = each;
+    vector normal = normalized(area_of(corners) + outward / 1000);  // That decides for a sliver.
     vector uv_normal = normal;
     if (const blade_plane<3>* blade = shared_blade(corners, outward)) {
       normal = normalized(vec_cast<Real>(blade->normal));
@@ -194,7 +253,6 @@ class cap_builder {
       data_.sources[vertex].weights.x = 1;
       data_.bind(vertex, at.run);
       room_ = data_.indices.push(vertex);
-      add_edge(corners[i], corners[(i + 1) % 3]);
     }
     ++data_.revision;
   }
@@ -204,6 +262,7 @@ class cap_builder {
   bool room_ = true;
   buffer<index> node_of_run_{data_.memory};  ///< By its first influence.
   buffer<node> nodes_{data_.memory};
+  buffer<triangle> triangles_{data_.memory};
   buffer<edge> edges_{data_.memory};
   buffer<std::pair<Real, index>> ring_{data_.memory};  ///< A wall's corners, with their angles.
   buffer<vector> uv_normals_{data_.memory};  ///< By blade, so that its UVs join up on a bent body.

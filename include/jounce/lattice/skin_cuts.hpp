@@ -36,13 +36,10 @@ class cut_corner {
       each_face(each.cell, [&](const surfel<Dim, Real>& face) { add_face(each, face); });
     if (blades.count == 0) return;
     find_cracks();
-    for (int round = 0; round < 6; ++round) improve();
-    // Blades that are almost parallel meet far away.
-    if (length(shift) > farthest) shift = normalized(shift) * farthest;
-    for (const blade_plane<Dim>& blade : blades)
-      shift -= blade.normal * (blade.is_at_crack ? blade.height_of(shift) : 0);
-    for (const blade_plane<Dim>& blade : blades)
-      shift -= blade.normal * maximum(blade.height_of(shift), 0.0);
+    for (int round = 0; round < 4; ++round) {
+      improve(round == 0 ? nullptr : nearest_crack());
+      follow(owner, each_face);
+    }
   }
 
   [[nodiscard]] vec<Dim, Real> position() const {
@@ -50,11 +47,41 @@ class cut_corner {
   }
 
   point<Dim> shift{};
-  short_list<blade_plane<Dim>, 6> blades;
+  short_list<blade_plane<Dim>, 8> blades;
 
  private:
-  static constexpr double margin = 0.1;  ///< Within which a point counts as on a face.
-  static constexpr double farthest = 2.5;
+  static constexpr double margin = 0.1;    ///< Within which a point counts as on a face.
+  static constexpr double farthest = 2.5;  ///< Blades that are almost parallel meet far away.
+
+  static constexpr Real faint = number<Real>(1e-4);  ///< The weight of a cell outside the run.
+
+  using plane = typename cell_hull<Dim>::plane;
+  using plane_list = short_list<plane, 18 * Dim + 8>;
+
+  /// The point with the least sum of squared heights over some planes, by recursive least squares.
+  struct estimate {
+    point<Dim> at{};
+    symmetric<Dim, double> compliance = plus_identity(symmetric<Dim, double>{}, 100.0);
+
+    [[nodiscard]] estimate held_to(const plane& side, double weight) const {
+      const point<Dim> way = compliance * side.normal;
+      const double gain = 1 / (dot(way, side.normal) + 1 / weight);
+      return {at - way * (side.height_of(at) * gain), compliance + outer(way) * -gain};
+    }
+
+    /// Behind the first `count` limits, by Seidel's method: if the best point for the earlier ones
+    /// is over the next, the best for them all is on it.
+    [[nodiscard]] point<Dim> kept_behind(const plane_list& limits, index count, int freedom) const {
+      point<Dim> best = at;
+      for (index i = 0; i < count && freedom > 0; ++i) {
+        const plane& limit = limits.items[i];
+        if (limit.height_of(best) > 1e-3)
+          best = held_to(limit, limit.origin == made_face ? 1e5 : 1e9)
+                     .kept_behind(limits, i, freedom - 1);
+      }
+      return best;
+    }
+  };
 
   point<Dim> place_of(index cell, const vec<Dim, Real>& offset = {}) const {
     return vec_cast<double>((data_.cells[cell].rest - data_.knots[knot_] + offset) / data_.spacing);
@@ -70,10 +97,27 @@ class cut_corner {
       for (index i = 0; own.broken != 0 && i < own.neighbour_count; ++i) {
         const auto is_listed = [&](const auto& other) { return other.cell == own.neighbours[i]; };
         if (own.holds(i) && std::none_of(cells.begin(), cells.end(), is_listed))
-          cells.add({.cell = own.neighbours[i], .weight = number<Real>(1e-4)});
+          cells.add({.cell = own.neighbours[i], .weight = faint});
       }
     }
     return cells;
+  }
+
+  /// It can slide past the cells of its run. This walks to the nearest, and takes in their faces.
+  template <class EachFace>
+  void follow(index& cell, const EachFace& each_face) {
+    const auto distance_to = [&](index at) { return length(place_of(at) - shift); };
+    for (;;) {
+      const index from = cell;
+      const skin_cell<Dim, Real>& own = data_.cells[from];
+      for (index i = 0; i < own.neighbour_count; ++i) {
+        if (own.holds(i) && distance_to(own.neighbours[i]) < distance_to(cell))
+          cell = own.neighbours[i];
+      }
+      if (cell == from) return;
+      const influence<Real> passed{.cell = cell, .is_owner = true, .weight = faint};
+      each_face(cell, [&](const surfel<Dim, Real>& face) { add_face(passed, face); });
+    }
   }
 
   /// At the tip of a cut a run has cells on both sides. Only the owner's side counts.
@@ -84,9 +128,19 @@ class cut_corner {
         .curvature = static_cast<double>(face.curvature * data_.spacing)};
     // A face that hides a neighbour bounds only its cell's hull, and not the body.
     const auto is_hidden = [&](index cell) { return seen.height_of(place_of(cell)) > 2 * margin; };
-    if (face.origin == made_face && seen.height_of({}) < margin &&
-        std::none_of(data_.cells[from.cell].all_neighbours().begin(),
-                     data_.cells[from.cell].all_neighbours().end(), is_hidden))
+    const auto is_alike = [&](const surfel<Dim, double>& other) {
+      return dot(other.normal, seen.normal) > 0.999 && absolute(other.height_of(seen.point)) < 0.02;
+    };
+    const std::span<const index> neighbours = data_.cells[from.cell].all_neighbours();
+    // A torn face beyond the cell's own space is where a wedge has crumbled. In 3D, stopping there
+    // would bevel whole edges.
+    const bool is_outer =
+        face.origin == made_face
+            ? seen.height_of({}) < margin &&
+                  std::none_of(neighbours.begin(), neighbours.end(), is_hidden)
+            : Dim == 2 && face.origin == torn_face && from.is_owner &&
+                  dot(face.point, face.normal) > data_.spacing * number<Real>(0.6);
+    if (is_outer && std::none_of(outer_faces_.begin(), outer_faces_.end(), is_alike))
       outer_faces_.add(seen);
     if (face.origin < first_blade || seen.height_of(inside_) > margin) return;
     const auto is_same = [&](const blade_plane<Dim>& blade) { return blade.origin == face.origin; };
@@ -120,26 +174,39 @@ class cut_corner {
     }
   }
 
-  /// A Gauss-Newton step on a sum of squares. From the heaviest: its heights over the blades that
-  /// it is at or beyond; how far it rises out of the outer faces; how far it sinks under those that
-  /// it was on, so that it slides along the outline; and how far it moves.
-  void improve() {
-    symmetric<Dim, double> stiffness = plus_identity(symmetric<Dim, double>{}, 0.01);
-    point<Dim> force = shift * -0.01;
-    const auto hold = [&](const point<Dim>& normal, double error, double weight) {
-      stiffness = stiffness + outer(normal) * weight;
-      force -= normal * (error * weight);
-    };
+  const blade_plane<Dim>* nearest_crack() const {
+    const blade_plane<Dim>* best = nullptr;
     for (const blade_plane<Dim>& blade : blades) {
-      if (blade.is_at_crack || blade.height_of(shift) > 0)
-        hold(blade.normal, blade.height_of(shift), 1e4);
+      if (blade.is_at_crack && (best == nullptr || blade.height_of(shift) > best->height_of(shift)))
+        best = &blade;
     }
+    return best;
+  }
+
+  /// From the heaviest weight: it stays behind the blades; it lies on the `nearest`; it stays
+  /// behind the outer faces; it lies on the other blades that it is at; it keeps to the outer faces
+  /// that it was on, so that it slides along the outline; and it moves little. A round face counts
+  /// as its tangent under the last place.
+  void improve(const blade_plane<Dim>* nearest) {
+    estimate best;
+    plane_list limits;
     for (const surfel<Dim, double>& face : outer_faces_) {
-      const bool was_on = face.height_of({}) > -margin;
-      const double rise = face.height_of(shift) - (was_on ? face.height_of({}) : 0);
-      if (was_on || rise > 0) hold(face.normal_under(shift), rise, rise > 0 ? 30 : 1);
+      const point<Dim> normal = face.normal_under(shift);
+      const double depth = dot(normal, shift) - face.height_of(shift);
+      const double start = minimum(face.height_of({}), margin);
+      limits.add({normal, depth + maximum(start, 0.0) + cell_hull<Dim>::tolerance});
+      if (start > -margin) best = best.held_to({normal, depth + start}, 1);
     }
-    shift += solve(stiffness, force);
+    for (int k = 0; k < 2 * Dim; ++k) {
+      plane side{.depth = farthest};
+      side.normal[k / 2] = k % 2 == 0 ? 1 : -1;
+      limits.add(side);
+    }
+    for (const blade_plane<Dim>& blade : blades) {
+      limits.add(blade);
+      if (blade.is_at_crack) best = best.held_to(blade, &blade == nearest ? 1e7 : 1e3);
+    }
+    shift = best.kept_behind(limits, limits.count, Dim);
   }
 
   const skin_data<Dim, Real>& data_;

@@ -65,7 +65,7 @@ void each_cell_in(const lattice_instance<Dim, Real>& soft, index piece, Visit vi
 
 /// A way to deal damage says which boxes it `meets`, and can be dealt to a target. That gives how
 /// many items it harmed. This one severs each joint whose line of centres passes through a blade,
-/// and leaves a flat face on both sides.
+/// and leaves a flat face on every piece that it passes.
 template <int Dim, class Real>
 struct cut {
   blade<Dim, Real> edge;
@@ -80,40 +80,39 @@ struct cut {
     buffer<cut_face<Dim, Real>>& faces = set.scratch.cut_faces;
     joints.clear();
     faces.clear();
+    buffer<Real> fills(set.memory);  // By piece: see fill_of. 0 unless the blade passes it.
     bool complete = true;
+    const auto is_noted = [&](index piece) { return piece < fills.size() && fills[piece] > 0; };
     each_cell_in(soft, target.piece, [&](index cell) {
+      const index piece = soft.cells[cell].piece;
+      const index earlier = joints.size();
       each_crossed_joint(soft, bodies, cell,
                          [&](index joint) { complete = complete && joints.push(joint); });
+      if (is_noted(piece) || (joints.size() == earlier && !shaves(soft, bodies, cell))) return;
+      complete = complete && fills.resize(soft.components.size());
+      if (complete) fills[piece] = static_cast<Real>(fill_of(soft, piece));
     });
-    if (complete && joints.empty()) return 0U;
+    if (complete && fills.empty()) return 0U;
 
-    buffer<soft_body_id>& parents = set.scratch.parents;  // By piece: its handle, if it is cut.
-    complete = complete && parents.assign(soft.components.size(), {});
-    for (index i = 0; complete && i < joints.size(); ++i) {
-      const index piece = soft.cells[soft.cell_at(soft.joints.links[joints[i]].a)].piece;
-      parents[piece] = soft.components[piece].id;
-    }
     each_cell_in(soft, target.piece, [&](index cell) {
-      if (complete && parents[soft.cells[cell].piece] && is_passed(soft, bodies, cell))
-        complete = faces.push(face_at(soft, bodies, cell));
+      if (is_noted(soft.cells[cell].piece) && is_passed(soft, bodies, cell))
+        complete = complete && faces.push(face_at(soft, bodies, cell));
     });
-    tear<Dim, Real> damage(set, bodies, events, target.instance, {faces.data(), faces.size()});
-    buffer<index>& pieces = set.scratch.pieces;
-    if (!complete || !damage.reserve(joints.size()) || !pieces.reserve(joints.size() + 1))
+    tear<Dim, Real> damage(set, bodies, events, target.instance, faces.view());
+    if (!complete || !damage.reserve(joints.size()) || !fills.reserve(fills.size() + joints.size()))
       return no_memory;
-    for (const index joint : joints) damage.sever(joint);
-
-    damage.finish();
-    for (index whole = 0; whole < parents.size(); ++whole) {
-      pieces.clear();
-      pieces.push_reserved(whole);
-      for (index piece = parents.size(); parents[whole] && piece < soft.components.size();
-           ++piece) {
-        if (soft.components[piece].parent == parents[whole]) pieces.push_reserved(piece);
-      }
-      if (pieces.size() > 1 && !soft.made.is_block)
-        share_mass(soft, bodies, settings, pieces.view());
+    for (cut_face<Dim, Real>& face : faces) {
+      const auto is_parted = [&](index a, index b) { return parts(soft, bodies, a, b); };
+      face.surface = append_surfels(soft, hull_builder(soft, face.cell).cut(face, is_parted));
     }
+    for (const index joint : joints) {
+      const Real fill = fills[soft.cells[soft.cell_at(soft.joints.links[joint].a)].piece];
+      damage.sever(joint);
+      if (fills.size() < soft.components.size()) fills.push_reserved(fill);
+    }
+    damage.finish([&] {
+      if (!soft.made.is_block && !joints.empty()) share_mass(soft, bodies, settings, fills);
+    });
     return joints.size();
   }
 
@@ -147,17 +146,33 @@ struct cut {
     }
   }
 
-  /// Whether the blade parts a cell from a neighbour, or passes through its hull.
+  /// Whether the blade parts a cell from a neighbour, or comes within its reach.
   bool is_passed(const lattice_instance<Dim, Real>& soft, const body_store<Dim, Real>& bodies,
                  index cell) const {
-    const Real height = height_of(soft, bodies, cell);
-    if (absolute(height) > 8 * soft.radius_of(cell)) return false;
+    if (absolute(height_of(soft, bodies, cell)) > 8 * soft.radius_of(cell)) return false;
     for (const bond& each : soft.neighbours(cell)) {
       if (parts(soft, bodies, cell, each.cell)) return true;
     }
-    return soft.cells[cell].surface.count > 0 &&
-           absolute(height) < soft.cells[cell].surface.reach * soft.growth_of(cell) &&
+    return is_in_reach(soft, bodies, cell);
+  }
+
+  bool is_in_reach(const lattice_instance<Dim, Real>& soft, const body_store<Dim, Real>& bodies,
+                   index cell) const {
+    if (is_ball(soft.cells[cell].surface)) return false;
+    // It can share a wall with a cell at twice its reach. A cube's corner is 0.87 from its centre.
+    const Real reach =
+        maximum(2 * soft.cells[cell].surface.reach, soft.made.spacing * number<Real>(0.87));
+    const Real height = height_of(soft, bodies, cell);
+    return absolute(height) < reach * soft.growth_of(cell) &&
            edge.holds(bodies.position(soft.slot(cell)) - edge.normal * height);
+  }
+
+  /// Whether it takes enough off a cell's hull to matter. Passing again the same way does not.
+  bool shaves(const lattice_instance<Dim, Real>& soft, const body_store<Dim, Real>& bodies,
+              index cell) const {
+    return soft.cells[cell].surface.count > 0 && is_in_reach(soft, bodies, cell) &&
+           hull_builder(soft, cell).height_over(face_at(soft, bodies, cell)) >
+               tiling::cell_hull<Dim>::tolerance / 2;
   }
 
   /// A plane n . x = d of the world is (F^T n) . x = d at rest.

@@ -34,7 +34,7 @@ template <int Dim, class Real>
 class tear {
  public:
   tear(soft_body_set<Dim, Real>& set, body_store<Dim, Real>& bodies,
-       event_queues<Dim, Real>& events, index at, std::span<cut_face<Dim, Real>> cuts = {})
+       event_queues<Dim, Real>& events, index at, std::span<const cut_face<Dim, Real>> cuts = {})
       : set_(set),
         bodies_(bodies),
         events_(events),
@@ -82,6 +82,11 @@ class tear {
 
   /// What is attached to the instance must then be told: see world/edits.hpp.
   void finish() {
+    finish([] {});
+  }
+  /// Calls `before_events()` once the pieces and their surfaces are known.
+  template <class Call>
+  void finish(Call before_events) {
     soft_.disturb();
     for (const index cell : set_.scratch.exposed) {
       drop_bridges(cell);
@@ -90,6 +95,7 @@ class tear {
       }
     }
     resurface_cells();
+    before_events();
     name_components();
     note_topology_change(soft_);
   }
@@ -171,10 +177,8 @@ class tear {
     }
   }
 
-  /// Cells that a blade has passed read each other's old surfels, so all change at once.
   void resurface_cells() {
     const std::uint64_t done = ++set_.scratch.last_mark;
-    for (cut_face<Dim, Real>& cut : cuts_) cut.surface = resurface(soft_, cut);
     for (const cut_face<Dim, Real>& cut : cuts_) {
       soft_.set_surface(cut.cell, cut.surface);
       set_.scratch.marks[cut.cell] = done;
@@ -185,7 +189,8 @@ class tear {
           soft_.cells[cell].piece == no_index)
         continue;
       cell_surface<Real> surface;
-      if (soft_.cells[cell].surface.count > 0) surface = resurface(soft_, {cell});
+      if (soft_.cells[cell].surface.count > 0)
+        surface = append_surfels(soft_, hull_builder(soft_, cell).torn());
       soft_.set_surface(
           cell, surface.count > 0 ? surface : cell_surface<Real>{.reach = soft_.made.radius});
     }
@@ -219,7 +224,7 @@ class tear {
   index at_;
   lattice_instance<Dim, Real>& soft_;
   index first_new_component_;
-  std::span<cut_face<Dim, Real>> cuts_;  ///< The cells that a blade has passed.
+  std::span<const cut_face<Dim, Real>> cuts_;  ///< The cells that a blade has passed.
 };
 
 /// Removes one soft body, with no events.

@@ -30,8 +30,8 @@ const listing<slicer_3d> listed({
     .order = 220,
     .title = "Slicer in 3D",
     .caption = "Three planes slice a melon. Its skin is capped, so each piece stays closed, and "
-               "the triangles from first_cap() on have a colour of their own.",
-    .settings = "make_skin({.capped = true}), cut_by_plane(point, normal)",
+               "the triangles from first_cap_triangle() on have a colour of their own.",
+    .settings = "make_skin({.cap_cuts = true}), cut_by_plane(point, normal)",
     .seconds = 4.5F,
     .ticks_per_frame = 3,
 });

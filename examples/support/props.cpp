@@ -23,7 +23,7 @@ soft_prop<3> solid_prop(const Region& shape, const jounce::lattice_def<float>& c
   made.skin = must(jounce::make_skin({.vertices = looks.vertices,
                                       .indices = looks.indices,
                                       .normals = looks.normals,
-                                      .capped = looks.sheet_thickness == 0},
+                                      .cap_cuts = looks.sheet_thickness == 0},
                                      made.cells));
   return made;
 }
@@ -35,7 +35,7 @@ std::map<std::uint32_t, std::vector<std::uint32_t>> by_tint(const soft_prop<Dim>
   const auto indices = prop.skin.indices();
   const colour flesh = prop.accent == colour{} ? prop.colour.towards(lemon, 0.6F) : prop.accent;
   for (std::size_t i = 0; i < indices.size(); ++i) {
-    const colour paint = i / 3 < prop.skin.first_cap() ? prop.colour : flesh;
+    const colour paint = i / 3 < prop.skin.first_cap_triangle() ? prop.colour : flesh;
     const colour tint = prop.tints.empty() ? paint : prop.tints[prop.skin.triangle_cells()[i / 3]];
     groups[tint.rgb].push_back(indices[i]);
   }

@@ -27,7 +27,7 @@ void check(const jounce::result<jounce::lattice<Dim, float>>& made) {
   bool sound = static_cast<bool>(made) == (count > 0);
   for (const auto& cell : made->cells())
     sound = sound && jounce::detail::is_point(cell.position) && cell.mass > 0 &&
-            jounce::detail::is_positive(cell.volume_ratio);
+            jounce::detail::is_positive(cell.relative_volume);
   std::vector<int> neighbours(count);
   for (const jounce::lattice_joint& joint : made->joints()) {
     sound = sound && joint.a < joint.b && joint.b < count &&
@@ -52,7 +52,7 @@ void check(const jounce::result<jounce::skin<Dim, float>>& made) {
     sound = sound && vertex < made->positions().size();
   for (const std::uint32_t cell : made->triangle_cells())
     sound = sound && cell < made->cell_count();
-  for (const auto& [triangle, w] : made->sources())
+  for (const auto& [triangle, w] : made->vertex_sources())
     sound = sound && std::min({w.x, w.y, w.z}) >= 0 && std::abs(w.x + w.y + w.z - 1) < 1e-4F;
   if (!sound) std::abort();
 }

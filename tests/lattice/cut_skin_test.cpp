@@ -43,8 +43,8 @@ struct cut_specimen {
     for (const vec3 p : shape.vertices) uvs.emplace_back(p.x, p.y);
     cells = must(make_lattice(shape.region(), {.grid = kind, .spacing = spacing}));
     cover = must(make_skin(
-        {.vertices = shape.vertices, .indices = shape.indices, .uvs = uvs, .capped = capped}, cells,
-        memory));
+        {.vertices = shape.vertices, .indices = shape.indices, .uvs = uvs, .cap_cuts = capped},
+        cells, memory));
     add();
   }
 
@@ -396,14 +396,14 @@ TEST_CASE("cut solid is capped") {
   cut_specimen<3> solid(shape, GENERATE(grid::close_packed, grid::cubic), true);
   const skin3& cover = solid.cover;
   const double volume = solid.size();
-  REQUIRE(cover.first_cap() == cover.triangle_cells().size());
+  REQUIRE(cover.first_cap_triangle() == cover.triangle_cells().size());
 
   SECTION("cut three times") {
     solid.cut_three_times();
     double area = 0;
     double flat = 0;
     double backward = 0;
-    for (std::size_t i = cover.first_cap(); i < cover.triangle_cells().size(); ++i) {
+    for (std::size_t i = cover.first_cap_triangle(); i < cover.triangle_cells().size(); ++i) {
       const auto [a, b, c] = solid.triangle(i);
       const auto uv = [&](std::size_t k) { return cover.uvs()[cover.indices()[3 * i + k]]; };
       const vec3 normal = cover.normals()[cover.indices()[3 * i]];
@@ -447,7 +447,7 @@ TEST_CASE("cut solid is capped") {
     else
       solid.cut({0, 0, 0.02}, {0.2, 0.1, 1});
   }
-  CHECK(cover.first_cap() < cover.triangle_cells().size());
+  CHECK(cover.first_cap_triangle() < cover.triangle_cells().size());
   CHECK(solid.size() == Approx(volume).epsilon(0.02));
   solid.space.each_soft_body([&](soft_body_id piece) { CHECK(solid.is_closed(piece)); });
   CHECK(std::ranges::all_of(cover.normals(),
@@ -479,7 +479,7 @@ TEST_CASE("caps wait for memory, and go with a rollback") {
     const status first = solid.space.update_skin(solid.body, solid.cover);
     REQUIRE(first.error().code ==
             (heap.requests > heap.allowed ? error_code::out_of_memory : error_code::none));
-    REQUIRE(bool(first) == (solid.cover.indices().size() > 3 * solid.cover.first_cap()));
+    REQUIRE(bool(first) == (solid.cover.indices().size() > 3 * solid.cover.first_cap_triangle()));
     heap.allowed = 1 << 30;
     solid.update();
     REQUIRE(solid.size() == Approx(0.064).epsilon(0.02));
@@ -490,7 +490,7 @@ TEST_CASE("caps wait for memory, and go with a rollback") {
     REQUIRE((heap.requests == requests && solid.cover.revision() == revision));
     must(solid.space.restore(saved));
     solid.update();
-    REQUIRE(solid.cover.indices().size() == 3 * solid.cover.first_cap());
+    REQUIRE(solid.cover.indices().size() == 3 * solid.cover.first_cap_triangle());
     if (first) break;
   }
 }

@@ -294,13 +294,13 @@ TEST_CASE("skin names its source") {
     cover.break_joint(made->joints()[i].a, made->joints()[i].b);
   move_cells(cover, *made, [&](vec3 p) { return made->origin() + p; });
   REQUIRE(cover.positions().size() > whole);
-  REQUIRE(cover.sources().size() == cover.positions().size());
+  REQUIRE(cover.vertex_sources().size() == cover.positions().size());
 
   float misplaced = 0;
   float miscoloured = 0;
   for (std::size_t i = 0; i < cover.indices().size(); ++i) {
     const vec3 position = cover.positions()[cover.indices()[i]];
-    const auto [source, weights] = cover.sources()[cover.indices()[i]];
+    const auto [source, weights] = cover.vertex_sources()[cover.indices()[i]];
     // The colour there on the triangle that this one was cut from, by the areas opposite its
     // corners.
     const std::uint16_t* const own = &shape.indices[3 * cover.triangle_sources()[i / 3]];

@@ -29,7 +29,7 @@ struct lattice_cell {
   bool on_edge = false;       ///< Whether it lacks a neighbour.
   bool is_thin = false;       ///< Whether it lies off the grid, in a part too thin for that.
   std::uint16_t group = 0;    ///< Of the part of a mesh that it lies in.
-  Real volume_ratio = 1;      ///< Its area or volume over that of the average cell.
+  Real relative_volume = 1;   ///< Its area or volume over that of the average cell.
 };
 
 /// Two cells that are joined.

@@ -140,7 +140,7 @@ class lattice_builder {
             true, true, static_cast<std::uint16_t>(own.group)};
       }
       const double share = i < thin_.bulk_count ? bulk_volume / thin_.bulk_count : own.volume;
-      data_.cells[i].volume_ratio = static_cast<Real>(share * thin_.cells.size() / volume);
+      data_.cells[i].relative_volume = static_cast<Real>(share * thin_.cells.size() / volume);
     }
 
     // A modulus of 1 gives a stiffness of Dim V / sum of |d|^2: see docs/math/lattice-stiffness.md.
@@ -348,7 +348,8 @@ result<lattice<Dim, Real>> build_lattice(const Region& region, double surface,
     return error{error_code::bad_value, "total_mass or density gives a cell mass out of range"};
   }
   for (lattice_cell<Dim, Real>& cell : data.cells)
-    cell.mass = clamped(mass * cell.volume_ratio, Real(limits::lightest), Real(limits::heaviest));
+    cell.mass =
+        clamped(mass * cell.relative_volume, Real(limits::lightest), Real(limits::heaviest));
   if (!surface_builder<Dim, Real>(found, data).build(region)) return no_memory;
   data.has_total_mass = def.total_mass > 0;
   data.is_block = requires {

@@ -29,7 +29,7 @@ struct skin_mesh {
   array_view<vec<3, Real>> normals{};
   array_view<vec<2, Real>> uvs{};  ///< One a vertex. Left empty, they are all zero.
   /// Whether world::update_skin closes cuts and tears with new triangles. It then allocates.
-  bool capped = false;
+  bool cap_cuts = false;
 };
 
 using skin_mesh3 = skin_mesh<float>;
@@ -195,7 +195,7 @@ template <class Real>
   if (surface > 16.0 * limits::cells) return tiling::too_much_surface;
   for (detail::index i = 0; i < mesh.indices.size() / 3; ++i)
     builder.cutter().cut_triangle(triangle_at(i), i);
-  if (mesh.capped) builder.prepare_caps();
+  if (mesh.cap_cuts) builder.prepare_caps();
 
   const auto look_at = [&](const tiling::polygon<3>& part, const point& place) {
     const tiling::facet<3> corners = triangle_at(part.source);
@@ -210,14 +210,15 @@ template <class Real>
     return blend;
   };
   // Vertices that only lie together may differ in data that the skin never sees.
-  return builder.finish(look_at, [&](const skin_source<double>& a, const skin_source<double>& b) {
-    double shared = 0;
-    for (int i = 0; i < 9; ++i) {
-      if (vertex_at(a.triangle, i / 3) == vertex_at(b.triangle, i % 3))
-        shared += detail::minimum(a.weights[i / 3], b.weights[i % 3]);
-    }
-    return shared > 0.999;
-  });
+  return builder.finish(look_at,
+                        [&](const vertex_source<double>& a, const vertex_source<double>& b) {
+                          double shared = 0;
+                          for (int i = 0; i < 9; ++i) {
+                            if (vertex_at(a.triangle, i / 3) == vertex_at(b.triangle, i % 3))
+                              shared += detail::minimum(a.weights[i / 3], b.weights[i % 3]);
+                          }
+                          return shared > 0.999;
+                        });
 }
 
 }  // namespace jounce::inline JOUNCE_ISA

@@ -25,7 +25,7 @@ namespace jounce::inline JOUNCE_ISA {
 /// Where a vertex of a 3D skin lies on the mesh that it was made from. Blend that triangle's
 /// colours, bone weights or other data by `weights`.
 template <class Real>
-struct skin_source {
+struct vertex_source {
   std::uint32_t triangle = 0;  ///< Its corners are the mesh's indices from 3 * triangle on.
   vec<3, Real> weights{};      ///< Of those corners. None is negative, and they sum to 1.
 };
@@ -111,7 +111,7 @@ struct skin_data {
   buffer<vec<2, Real>> uvs{memory};
   buffer<vec<Dim, Real>> rest_normals{memory};
   buffer<vec<Dim, Real>> normals{memory};
-  buffer<skin_source<Real>> sources{memory};
+  buffer<vertex_source<Real>> sources{memory};
 
   // By triangle.
   buffer<index> whole_indices{memory};
@@ -187,13 +187,15 @@ class skin {
     return data_.owners.view();
   }
   /// One a vertex in 3D; empty in 2D, where the UVs serve.
-  [[nodiscard]] std::span<const skin_source<Real>> sources() const { return data_.sources.view(); }
+  [[nodiscard]] std::span<const vertex_source<Real>> vertex_sources() const {
+    return data_.sources.view();
+  }
   /// 3D: the mesh's triangle that each triangle was cut from, for its material.
   [[nodiscard]] std::span<const std::uint32_t> triangle_sources() const {
     return data_.triangle_sources.view();
   }
   /// The triangles from this one on are caps. They have no source, and name the mesh's first.
-  [[nodiscard]] std::uint32_t first_cap() const { return data_.whole_indices.size() / 3; }
+  [[nodiscard]] std::uint32_t first_cap_triangle() const { return data_.whole_indices.size() / 3; }
   /// Changes whenever the indices, UVs or sources do, and so need uploading again.
   [[nodiscard]] std::uint32_t revision() const { return data_.revision; }
   [[nodiscard]] std::uint32_t cell_count() const { return data_.cells.size(); }

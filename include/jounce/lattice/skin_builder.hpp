@@ -11,7 +11,7 @@ template <int Dim>
 struct vertex_look {
   point<2> uv{};
   point<Dim> normal{};
-  skin_source<double> source{};
+  vertex_source<double> source{};
 };
 
 template <int Dim, class Real>

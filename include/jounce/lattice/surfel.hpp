@@ -57,7 +57,7 @@ struct cell_surface {
   index first = 0;
   index count = 0;
   Real reach = 0;   ///< From its centre to the farthest point of its faces. 0: it is buried.
-  Real volume = 0;  ///< Of its hull, over that of a grid cell. Known only if it has surfels.
+  Real volume = 0;  ///< Of its hull, over that of a grid cell. 0 if unknown.
 };
 
 }  // namespace jounce::inline JOUNCE_ISA::detail

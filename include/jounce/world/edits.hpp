@@ -168,9 +168,10 @@ result<std::uint32_t> damage_soft_bodies(world_state<Dim, Real>& s, const Tool& 
   for (index at = only ? target.instance : 0;
        at < (only ? target.instance + 1 : set.instances.extent()); ++at) {
     if (!set.instances.alive(at) || !tool.meets(set.instances[at].box)) continue;
+    const std::uint32_t edition = set.instances[at].edition;
     const result<std::uint32_t> harmed = tool.deal(set, s.bodies, s.events, {at, target.piece});
     if (!harmed) return harmed;
-    if (*harmed > 0) settle_after_damage(s, at);
+    if (*harmed > 0 || set.instances[at].edition != edition) settle_after_damage(s, at);
     count += *harmed;
   }
   return count;

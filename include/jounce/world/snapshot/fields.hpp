@@ -165,7 +165,7 @@ void transfer(Archive& archive, cell_target<Dim, Real>& x) {
 template <class Archive, int Dim, class Real>
 void transfer(Archive& archive, instance_cell<Dim, Real>& x) {
   archive(x.rest, x.scale, x.mass, x.source, x.piece, x.next, x.previous, x.patches, x.on_edge,
-          x.strained, x.wet, x.group, x.volume_ratio, x.mirrored, x.is_thin, x.surface.first,
+          x.strained, x.wet, x.group, x.relative_volume, x.mirrored, x.is_thin, x.surface.first,
           x.surface.count, x.surface.reach, x.surface.volume);
   if (x.surface.count > 0) archive(x.strain.columns);
 }

@@ -214,7 +214,7 @@ template <int Dim, class Real>
                      .on_edge = cell.on_edge,
                      .is_thin = cell.is_thin,
                      .group = cell.group,
-                     .volume_ratio = cell.volume_ratio};
+                     .relative_volume = cell.relative_volume};
     soft.move_cell(i, 0);
     soft.set_surface(i, data_of(source).surfaces[i]);
     soft.set_mass(i, density > 0 ? soft.mass_at(density, i) : cell.mass, bodies);

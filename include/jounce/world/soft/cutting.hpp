@@ -80,7 +80,8 @@ struct cut {
     buffer<cut_face<Dim, Real>>& faces = set.scratch.cut_faces;
     joints.clear();
     faces.clear();
-    buffer<Real> fills(set.memory);  // By piece: see fill_of. 0 unless the blade passes it.
+    buffer<Real>& fills = set.scratch.fills;
+    fills.clear();
     bool complete = true;
     const auto is_noted = [&](index piece) { return piece < fills.size() && fills[piece] > 0; };
     each_cell_in(soft, target.piece, [&](index cell) {

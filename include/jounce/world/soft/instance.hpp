@@ -35,7 +35,7 @@ struct instance_cell {
   std::uint8_t wet = 0;     ///< A bit for each neighbour with gas to the left of the way there.
   std::uint8_t traced = 0;  ///< Likewise, while faces are being traced.
   std::uint16_t group = 0;  ///< As in lattice_cell.
-  Real volume_ratio = 1;
+  Real relative_volume = 1;
   cell_surface<Real> surface{};
   linear_map<Dim, Real> strain{};  ///< Of its surface, in its own axes: see follow_strain.
 };
@@ -231,7 +231,8 @@ struct lattice_instance {
   }
 
   [[nodiscard]] Real mass_at(Real density, index cell) const {
-    return maximum(density * made.cell_volume * cells[cell].volume_ratio, Real(limits::lightest));
+    return maximum(density * made.cell_volume * cells[cell].relative_volume,
+                   Real(limits::lightest));
   }
   [[nodiscard]] Real growth_of(index cell) const {
     return dot(cells[cell].scale, splat<Dim>(Real(1) / Dim));

@@ -54,8 +54,7 @@ struct soft_scratch {
   buffer<cell_target<Dim, Real>> targets{memory};
   buffer<overload<Real>> overloads{memory};
   buffer<cut_face<Dim, Real>> cut_faces{memory};
-  buffer<soft_body_id> parents{memory};
-  buffer<index> pieces{memory};
+  buffer<Real> fills{memory};  ///< By piece: see fill_of. 0 unless the blade passes it.
 };
 
 template <int Dim, class Real>

@@ -45,7 +45,7 @@ void fields_of_new_types() {
                  has_field<Real>(&type::strength, 1, 103));
   }
   {
-    using type = jounce::skin_source<Real>;
+    using type = jounce::vertex_source<Real>;
     check_fields(has_field<std::uint32_t>(&type::triangle, 0, 101),
                  has_field<jounce::vec<3, Real>>(&type::weights, {}, {102, 1}));
   }
@@ -121,7 +121,7 @@ void fields_of_lattices() {
     using type = jounce::lattice_cell<Dim, Real>;
     check_added(AFTER({}, {}, {}), has_field<bool>(&type::is_thin, false, true),
                 has_field<std::uint16_t>(&type::group, 0, 102),
-                has_field<Real>(&type::volume_ratio, 1, 103));
+                has_field<Real>(&type::relative_volume, 1, 103));
   }
   {
     using type = jounce::lattice_joint;
@@ -138,7 +138,7 @@ void fields_of_lattices() {
   }
   {
     using type = jounce::skin_mesh<Real>;
-    check_added(AFTER({}, {}, {}, {}), has_field<bool>(&type::capped, false, true));
+    check_added(AFTER({}, {}, {}, {}), has_field<bool>(&type::cap_cuts, false, true));
   }
 }
 

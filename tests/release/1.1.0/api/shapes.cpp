@@ -40,7 +40,7 @@ void weigh_groups() {
 
 void check_is_sheet(const jounce::lattice3& cells, double volume) {
   CHECK(is_between(cells.volume(), volume / 2, volume * 2));
-  for (const auto& cell : cells.cells()) CHECK(cell.is_thin && cell.volume_ratio > 0);
+  for (const auto& cell : cells.cells()) CHECK(cell.is_thin && cell.relative_volume > 0);
   bool bends = false;
   for (const jounce::lattice_joint& joint : cells.joints()) {
     CHECK(joint.stiffness_ratio > 0);
@@ -61,12 +61,12 @@ void make_sheets() {
 void cap_a_cut() {
   const jounce::lattice3 cells = fill_mesh({cube_corners, cube_indices});
   jounce::skin3 skin = value_of(jounce::make_skin(
-      {.vertices = cube_corners, .indices = cube_indices, .capped = true}, cells));
+      {.vertices = cube_corners, .indices = cube_indices, .cap_cuts = true}, cells));
   jounce::world3 world;
   const jounce::soft_body_id cube = value_of(world.add_soft_body(cells));
   succeed(world.update_skin(cube, skin));
 
-  const std::span<const jounce::skin_source<float>> sources = skin.sources();
+  const std::span<const jounce::vertex_source<float>> sources = skin.vertex_sources();
   CHECK(sources.size() == skin.positions().size());
   for (std::size_t vertex = 0; vertex < sources.size(); ++vertex) {
     jounce::vec3 blend;
@@ -78,13 +78,13 @@ void cap_a_cut() {
     CHECK(is_at(blend, skin.positions()[vertex], 0.01));
   }
   const std::span<const std::uint32_t> triangles = skin.triangle_sources();
-  const std::uint32_t whole = skin.first_cap();
+  const std::uint32_t whole = skin.first_cap_triangle();
   CHECK(triangles.size() == whole && whole == skin.indices().size() / 3);
   for (const std::uint32_t triangle : triangles) CHECK(triangle < 12);
 
   succeed(world.cut_by_plane({0.5, 0.5, 0.5}, {1, 0.375, 0}));
   succeed(world.update_skin(cube, skin));
-  CHECK(skin.indices().size() / 3 > skin.first_cap());
+  CHECK(skin.indices().size() / 3 > skin.first_cap_triangle());
 }
 
 void hold_gas_in_3d() {

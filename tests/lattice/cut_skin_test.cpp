@@ -288,7 +288,8 @@ TEMPLATE_TEST_CASE("a blade leaves a straight face, also after many cuts", "", w
     auto brick = brick_specimen<dim>(scene % 2 == 0 ? grid::hexagon : grid::square);
     const double mass = brick.space[brick.body].mass();
     for (int i = 0; i < 2 + scene % 5; ++i) {
-      brick.cut(vec3{draw(), draw(), draw()} * 0.35F, {draw(), draw(), draw()});
+      const vec3 through = vec3{draw(), draw(), draw()} * 0.35F;
+      brick.cut(through, {draw(), draw(), draw()});
       if (scene % 4 > 1) run(brick.space, 0.02);
     }
     brick.update();

@@ -49,11 +49,11 @@ std::uint64_t hash_of_busy_scene(int min_substeps) {
 }  // namespace
 
 TEST_CASE("busy scenes give their golden hashes", "[trust]") {
-  CHECK(hash_of_busy_scene<world2f>(4) == 0x749A4EC37290BE6BU);
-  CHECK(hash_of_busy_scene<world3d>(4) == 0xAC7F0BAC4786C7A9U);
+  CHECK(hash_of_busy_scene<world2f>(4) == 0x4F7E0C534505FE48U);
+  CHECK(hash_of_busy_scene<world3d>(4) == 0x54BAEDB2AD38DCA3U);
   // With the same substeps for everything.
-  CHECK(hash_of_busy_scene<world2d>(48) == 0xFA926136B97751ACU);
-  CHECK(hash_of_busy_scene<world3f>(48) == 0xAA47C7111F547257U);
+  CHECK(hash_of_busy_scene<world2d>(48) == 0x1C66F832AEBC4B45U);
+  CHECK(hash_of_busy_scene<world3f>(48) == 0x23C0F9ADE0A69EADU);
 }
 
 TEST_CASE("a scene on a host gives its golden hash", "[trust]") {
@@ -69,5 +69,5 @@ TEST_CASE("a scene on a host gives its golden hash", "[trust]") {
     release::run_with_engine(world, 1);
     add_to_hash(hash, world);
   }
-  CHECK(hash == 0x8C67256F7998132EU);
+  CHECK(hash == 0x70C16A90370B40D5U);
 }

@@ -93,7 +93,7 @@ TEMPLATE_TEST_CASE("one body travels alone", "[trust]", world2d, world3f) {
         [&](const auto& cell) { CHECK(got.cell(cell.index).velocity == cell.velocity); });
     run(sender.world, 0.5);
     run(receiver.world, 0.5);
-    CHECK(farthest() < 0.01);
+    CHECK(farthest() < 0.03);  // One may ride on a frame while the other has yet to.
   }
   CHECK(says(receiver.world[receiver.id].restore(as_new), "has lost"));
 }

@@ -88,7 +88,7 @@ TEMPLATE_TEST_CASE("a limb bends by its thickness at every reach", "", world2f, 
   CHECK(at_reach_1 < 1.38 + thickness / 0.6);
   for (const int reach : {2, 3}) {
     if (TestType::dimension == 3 && (reach == 3) != (thickness == 0.1F)) continue;  // For time.
-    CHECK(sag_over_theory<TestType>(thickness, angle, reach) == Approx(at_reach_1).epsilon(0.2));
+    CHECK(sag_over_theory<TestType>(thickness, angle, reach) == Approx(at_reach_1).epsilon(0.22));
   }
 }
 

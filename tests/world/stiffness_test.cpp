@@ -132,6 +132,20 @@ TEST_CASE("hard blow dents as at fine substeps", "[stiffness][long]") {
   CHECK(crush_depth(false) == Approx(fine).epsilon(0.15));
 }
 
+TEST_CASE("a soft car falls asleep on its roof, and under a load", "[stiffness][long]") {
+  const bool overturned = GENERATE(false, true);
+  world3f world;
+  add_floor(world);
+  const auto cells = must(jounce::make_lattice(jounce::box_region3{{0, 0.75F, 0}, {2, 0.5F, 0.85F}}, {.spacing = 0.28F, .reach = 1}));
+  const auto car = add_soft_car(world, cells, 0, 0);
+  if (overturned)
+    must(world[car].set_pose({{0, 1.3F, 0}, jounce::rotation3::by({3.1F, 0, 0})}));
+  else
+    must(world.add_body({.position = {0, 1.8F, 0}, .mass = 5000, .shape = {{1, 0.5F, 0.8F}}}));
+  run(world, 15);
+  CHECK(world[car].asleep());
+}
+
 TEMPLATE_TEST_CASE("stiff body leaves the others alone", "[stiffness]", world2f, world3f) {
   const auto outcome = [](bool with_steel) {
     TestType world;

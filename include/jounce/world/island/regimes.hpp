@@ -26,9 +26,10 @@ class regime_chooser {
   [[nodiscard]] bool run() {
     bool any_stiff = false;
     bodies_.soft_bodies.instances.each([&](index, instance& soft) {
-      soft.frames.crash_time = maximum(soft.frames.crash_time - context_.step, Real(0));
+      const bool is_still_bending = soft.frames.crash_time > 0 && soft.summary.stiffening > 1 && wobble_of(soft, bodies_) > 4 * calm_speed_of(soft);
+      soft.frames.crash_time = maximum(soft.frames.crash_time - context_.step, is_still_bending ? context_.step : 0);
       any_stiff = any_stiff || is_stiff(soft) || soft.frames.has_true_forces;
-      if (soft.frames.is_carried() && !soft.needs_frames() && !is_busy(soft, soft.made.spacing / 4))
+      if (soft.frames.is_carried() && !soft.needs_frames() && !is_busy(soft, soft.made.spacing))
         soft.disturb();
     });
     if (!any_stiff) return true;
@@ -99,7 +100,8 @@ class regime_chooser {
     if (soft.frames.crash_time >= crash_time ||
         soft.summary.substep_rate <= context_.settings.substep_rate)
       return;
-    if (soft.needs_frames() ? shatters(soft, slot, other, velocity)
+    // The ceiling serves for a crash if it is within a few times of the true stiffness.
+ if (soft.summary.stiffening > 4 ? shatters(soft, slot, other, velocity)
                             : dents(soft, slot, other, velocity))
       set_free(soft);
   }
@@ -139,30 +141,38 @@ class regime_chooser {
                               const vector& velocity) const {
     if (!soft.summary.breaks || soft.summary.yields) return false;
     const Real own = inverse_mass_of_whole(slot);
-    const Real theirs = inverse_mass_of_whole(other);
-    const Real most = squared(speed_of_sound(soft) * soft.summary.safe_strain) / 6;
-    const Real brought = dot(velocity, velocity) * own;
-    return brought > most * (own + theirs) || (theirs > 0 && brought > most * theirs &&
-                                               (is_joined(soft) || is_blocked(soft, velocity)));
+    const Real behind = is_joined(soft) ? 0 : minimum(own, inverse_mass_behind(soft, velocity));
+    const Real both = behind + inverse_mass_of_whole(other);
+    const Real most = squared_speed_of_sound(soft) * squared(soft.summary.safe_strain) / 6;
+    return dot(velocity, velocity) * own > most * (both > 0 ? both : own);
   }
 
-  [[nodiscard]] bool is_joined(const instance& soft) const {
+  /// Its modulus over its density.
+  [[nodiscard]] Real squared_speed_of_sound(const instance& soft) const {
+    const Real mass = soft.cells[soft.components[soft.main_component].first].mass;
+    const Real per_modulus = soft.made.stiffness_per_modulus;
+    return rate_of(soft.materials[0], mass / 2, per_modulus).stiffness * soft.made.cell_volume * squared(context_.settings.units_per_metre) / (per_modulus * mass);
+  }
+
+[[nodiscard]] bool is_joined(const instance& soft) const {
     return std::any_of(soft.patches.begin(), soft.patches.end(), [&](index at) {
       return !bodies_.handles[bodies_.patches[at].handle.index].joints.empty();
     });
   }
-  /// Whether something that cannot give way keeps it from going that `way`.
-  [[nodiscard]] bool is_blocked(const instance& soft, const vector& way) const {
-    return std::any_of(context_.found.begin(), context_.found.end(), [&](const point& p) {
-      return soft.cell_at(p.b) < soft.cells.size() && bodies_.inverse_mass(p.a) <= 0 &&
-             p.gap < p.radius / 4 && 2 * dot(p.normal, way) < -length(way);
-    });
+  /// Of the heaviest thing, other than a soft body, that keeps it from going that `way`.
+  [[nodiscard]] Real inverse_mass_behind(const instance& soft, const vector& way) const {
+    Real least = never<Real>;
+    for (const point& p : context_.found) {
+      if (soft.cell_at(p.b) < soft.cells.size() && !bodies_.is_cell(p.a) && p.gap < p.radius / 4 && 2 * dot(p.normal, way) < -length(way))
+        least = minimum(least, bodies_.inverse_mass(p.a));
+    }
+    return least;
   }
   /// Nothing resists a vice, and a frame could only sink into its jaws.
   [[nodiscard]] bool is_in_vice(const point& p) const {
     return p.gap < -p.radius / 8 && bodies_.inverse_mass(p.a) <= 0 && bodies_.is_cell(p.b) &&
            bodies_.instance_in(p.b).needs_frames() &&
-           is_blocked(bodies_.instance_in(p.b), p.normal);
+           inverse_mass_behind(bodies_.instance_in(p.b), p.normal) <= 0;
   }
   [[nodiscard]] bool is_squashed(const instance& soft) const {
     return std::any_of(
@@ -172,20 +182,24 @@ class regime_chooser {
         });
   }
 
-  /// One that is not will fall asleep, and should do so in its true shape. A car may only be
-  /// idling.
+  /// One that is not should find its true shape and fall asleep. But a car may be pushing, or idling on its wheels.
   [[nodiscard]] bool is_busy(const instance& soft, Real least_speed) const {
-    const auto has_wheel = [&](index at) {
-      return !bodies_.handles[bodies_.patches[at].handle.index].vehicles.empty();
+    if (soft.range.top_speed() > least_speed) return true;
+    const auto presses_on_it = [&](const point& p) {
+      return (soft.cell_at(p.a) < soft.cells.size() || soft.cell_at(p.b) < soft.cells.size()) && !p.is_self && dot(p.total, p.normal) > 0;
     };
-    return soft.range.top_speed() > least_speed ||
-           std::any_of(soft.patches.begin(), soft.patches.end(), has_wheel);
+    for (const index at : soft.patches) {
+      const buffer<index>& cars = bodies_.handles[bodies_.patches[at].handle.index].vehicles;
+      if (!cars.empty())
+        return vehicles_.all[cars[0]].controls.throttle != 0 || std::none_of(solved_.begin(), solved_.end(), presses_on_it);
+    }
+    return false;
   }
 
   /// For a body that is free.
   bool is_ready(instance& soft) const {
     if (soft.needs_frames()) return soft.frames.crash_time <= 0 && !is_squashed(soft);
-    if (!is_busy(soft, soft.made.spacing) || !could_pass_for_rigid(soft)) return false;
+    if (!is_busy(soft, 2 * soft.made.spacing) || !could_pass_for_rigid(soft)) return false;
     const bool is_calm = wobble_of(soft, bodies_) < calm_speed_of(soft);
     soft.frames.calm_time =
         minimum(soft.frames.calm_time + context_.step, is_calm ? Real(1) : Real(0));

@@ -16,13 +16,6 @@ Real calm_speed_of(const lattice_instance<Dim, Real>& soft) {
   return soft.made.spacing * soft.summary.substep_rate / 800;
 }
 
-/// Roughly, in its true material.
-template <int Dim, class Real>
-Real speed_of_sound(const lattice_instance<Dim, Real>& soft) {
-  return number<Real>(0.45) * soft.made.spacing * soft.summary.substep_rate *
-         square_root(soft.summary.stiffening);
-}
-
 /// The most by which a cell's velocity differs from that of its piece as a rigid body.
 template <int Dim, class Real>
 Real wobble_of(const lattice_instance<Dim, Real>& soft, const body_store<Dim, Real>& bodies) {

@@ -108,12 +108,12 @@ bool time_stillness(const collision_context<Dim, Real>& context, const joint_set
   };
   for (const index at : members.instances) {
     count(bodies.instance(at).sleep, bodies.instance(at).range.top_speed());
-    // A stiff body takes longer to find its strain than to stop.
+    // A stiff body takes longer to find its strain than to stop, and may hunt between its contacts
+    // for ever.
     const frame_state<Dim, Real>& frames = bodies.instance(at).frames;
-    restless =
-        restless ||
-        (frames.is_carried() && !frames.is_settled &&
-         (frames.is_creeping || bodies.instance(at).sleep.still_time < 8 * settings.sleep_time));
+    restless = restless || (frames.is_carried() && !frames.is_settled &&
+                            bodies.instance(at).sleep.still_time <
+                                Real(frames.is_creeping ? 16 : 8) * settings.sleep_time);
   }
   for (const index at : members.rigids) {
     rigid_body<Dim, Real>& body = bodies.rigids[at];

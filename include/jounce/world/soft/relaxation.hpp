@@ -238,7 +238,7 @@ class relaxation {
         carried_cell<Dim, Real>& own = frames_.cells[cell];
         const motion<Dim, Real> move = move_of(cell) * (1 / excess);
         frames_.is_creeping =
-            frames_.is_creeping || length(move.linear) > soft_.made.spacing * step / 8;
+            frames_.is_creeping || length(move.linear) > soft_.made.spacing * step / 100;
         const vec<Dim, Real> before = own.place.position + own.shift.linear;
         own.shift += move;
         spread = spread + (point_inertia(before + move.linear) + point_inertia(before) * Real(-1)) *

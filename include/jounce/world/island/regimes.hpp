@@ -26,10 +26,12 @@ class regime_chooser {
   [[nodiscard]] bool run() {
     bool any_stiff = false;
     bodies_.soft_bodies.instances.each([&](index, instance& soft) {
-      const bool is_still_bending = soft.frames.crash_time > 0 && soft.summary.stiffening > 1 && wobble_of(soft, bodies_) > 4 * calm_speed_of(soft);
-      soft.frames.crash_time = maximum(soft.frames.crash_time - context_.step, is_still_bending ? context_.step : 0);
+      const bool is_still_bending = soft.frames.crash_time > 0 && soft.summary.stiffening > 1 &&
+                                    wobble_of(soft, bodies_) > 4 * calm_speed_of(soft);
+      soft.frames.crash_time =
+          maximum(soft.frames.crash_time - context_.step, is_still_bending ? context_.step : 0);
       any_stiff = any_stiff || is_stiff(soft) || soft.frames.has_true_forces;
-      if (soft.frames.is_carried() && !soft.needs_frames() && !is_busy(soft, soft.made.spacing))
+      if (soft.frames.is_carried() && !soft.needs_frames() && !is_busy(soft, soft.made.spacing / 4))
         soft.disturb();
     });
     if (!any_stiff) return true;
@@ -100,9 +102,10 @@ class regime_chooser {
     if (soft.frames.crash_time >= crash_time ||
         soft.summary.substep_rate <= context_.settings.substep_rate)
       return;
-    // The ceiling serves for a crash if it is within a few times of the true stiffness.
- if (soft.summary.stiffening > 4 ? shatters(soft, slot, other, velocity)
-                            : dents(soft, slot, other, velocity))
+    // The ceiling serves for a dent if it is within a few times of the true stiffness.
+    if (soft.summary.stiffening > (soft.summary.yields ? 4 : 1)
+            ? shatters(soft, slot, other, velocity)
+            : dents(soft, slot, other, velocity))
       set_free(soft);
   }
 
@@ -151,10 +154,11 @@ class regime_chooser {
   [[nodiscard]] Real squared_speed_of_sound(const instance& soft) const {
     const Real mass = soft.cells[soft.components[soft.main_component].first].mass;
     const Real per_modulus = soft.made.stiffness_per_modulus;
-    return rate_of(soft.materials[0], mass / 2, per_modulus).stiffness * soft.made.cell_volume * squared(context_.settings.units_per_metre) / (per_modulus * mass);
+    return rate_of(soft.materials[0], mass / 2, per_modulus).stiffness * soft.made.cell_volume *
+           squared(context_.settings.units_per_metre) / (per_modulus * mass);
   }
 
-[[nodiscard]] bool is_joined(const instance& soft) const {
+  [[nodiscard]] bool is_joined(const instance& soft) const {
     return std::any_of(soft.patches.begin(), soft.patches.end(), [&](index at) {
       return !bodies_.handles[bodies_.patches[at].handle.index].joints.empty();
     });
@@ -163,7 +167,8 @@ class regime_chooser {
   [[nodiscard]] Real inverse_mass_behind(const instance& soft, const vector& way) const {
     Real least = never<Real>;
     for (const point& p : context_.found) {
-      if (soft.cell_at(p.b) < soft.cells.size() && !bodies_.is_cell(p.a) && p.gap < p.radius / 4 && 2 * dot(p.normal, way) < -length(way))
+      if (soft.cell_at(p.b) < soft.cells.size() && !bodies_.is_cell(p.a) && p.gap < p.radius / 4 &&
+          2 * dot(p.normal, way) < -length(way))
         least = minimum(least, bodies_.inverse_mass(p.a));
     }
     return least;
@@ -182,24 +187,28 @@ class regime_chooser {
         });
   }
 
-  /// One that is not should find its true shape and fall asleep. But a car may be pushing, or idling on its wheels.
+  /// One that is not should find its true shape and fall asleep. But a car may be pushing, or
+  /// idling on its wheels.
   [[nodiscard]] bool is_busy(const instance& soft, Real least_speed) const {
-    if (soft.range.top_speed() > least_speed) return true;
+    const Real speed = soft.range.top_speed();
     const auto presses_on_it = [&](const point& p) {
-      return (soft.cell_at(p.a) < soft.cells.size() || soft.cell_at(p.b) < soft.cells.size()) && !p.is_self && dot(p.total, p.normal) > 0;
+      return (soft.cell_at(p.a) < soft.cells.size() || soft.cell_at(p.b) < soft.cells.size()) &&
+             !p.is_self && dot(p.total, p.normal) > 0;
     };
     for (const index at : soft.patches) {
       const buffer<index>& cars = bodies_.handles[bodies_.patches[at].handle.index].vehicles;
+      // On its roof, a frame's rough contacts alone would keep it over the least speed.
       if (!cars.empty())
-        return vehicles_.all[cars[0]].controls.throttle != 0 || std::none_of(solved_.begin(), solved_.end(), presses_on_it);
+        return speed > 4 * least_speed || vehicles_.all[cars[0]].controls.throttle != 0 ||
+               std::none_of(solved_.begin(), solved_.end(), presses_on_it);
     }
-    return false;
+    return speed > least_speed;
   }
 
   /// For a body that is free.
   bool is_ready(instance& soft) const {
     if (soft.needs_frames()) return soft.frames.crash_time <= 0 && !is_squashed(soft);
-    if (!is_busy(soft, 2 * soft.made.spacing) || !could_pass_for_rigid(soft)) return false;
+    if (!is_busy(soft, soft.made.spacing) || !could_pass_for_rigid(soft)) return false;
     const bool is_calm = wobble_of(soft, bodies_) < calm_speed_of(soft);
     soft.frames.calm_time =
         minimum(soft.frames.calm_time + context_.step, is_calm ? Real(1) : Real(0));

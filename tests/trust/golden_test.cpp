@@ -49,11 +49,11 @@ std::uint64_t hash_of_busy_scene(int min_substeps) {
 }  // namespace
 
 TEST_CASE("busy scenes give their golden hashes", "[trust]") {
-  CHECK(hash_of_busy_scene<world2f>(4) == 0x4F7E0C534505FE48U);
+  CHECK(hash_of_busy_scene<world2f>(4) == 0x78E4003FD199BB72U);
   CHECK(hash_of_busy_scene<world3d>(4) == 0x54BAEDB2AD38DCA3U);
   // With the same substeps for everything.
-  CHECK(hash_of_busy_scene<world2d>(48) == 0x1C66F832AEBC4B45U);
-  CHECK(hash_of_busy_scene<world3f>(48) == 0x23C0F9ADE0A69EADU);
+  CHECK(hash_of_busy_scene<world2d>(48) == 0xD65C3C92FC9EDDAAU);
+  CHECK(hash_of_busy_scene<world3f>(48) == 0x4AA4485DD98BAAC2U);
 }
 
 TEST_CASE("a scene on a host gives its golden hash", "[trust]") {

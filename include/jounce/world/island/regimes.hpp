@@ -183,7 +183,7 @@ class regime_chooser {
     return std::any_of(
         soft.joints.links.begin(), soft.joints.links.end(), [&](const link<Real>& joint) {
           return joint.alive &&
-                 length(bodies_.between(joint.a, joint.b)) < number<Real>(0.9) * joint.rest_length;
+                 length(bodies_.between(joint.a, joint.b)) < number<Real>(0.95) * joint.rest_length;
         });
   }
 

@@ -136,7 +136,8 @@ TEST_CASE("a soft car falls asleep on its roof, and under a load", "[stiffness][
   const bool overturned = GENERATE(false, true);
   world3f world;
   add_floor(world);
-  const auto cells = must(jounce::make_lattice(jounce::box_region3{{0, 0.75F, 0}, {2, 0.5F, 0.85F}}, {.spacing = 0.28F, .reach = 1}));
+  const auto cells = must(jounce::make_lattice(jounce::box_region3{{0, 0.75F, 0}, {2, 0.5F, 0.85F}},
+                                               {.spacing = 0.28F, .reach = 1}));
   const auto car = add_soft_car(world, cells, 0, 0);
   if (overturned)
     must(world[car].set_pose({{0, 1.3F, 0}, jounce::rotation3::by({3.1F, 0, 0})}));
@@ -226,7 +227,8 @@ TEMPLATE_TEST_CASE("a stiff, brittle pane is broken by a hard blow only", "[stif
 }
 
 TEMPLATE_TEST_CASE("a truck goes through a wooden plank", "[stiffness]", world2f, world3f) {
-  // Its breaking takes at most all that it can store: 320 kJ a cubic metre. A tenth of the speed is allowed for throwing the pieces aside.
+  // Its breaking takes at most all that it can store: 320 kJ a cubic metre. A tenth of the speed is
+  // allowed for throwing the pieces aside.
   const float speed = GENERATE(15.0F, 50.0F);
   CAPTURE(speed);
   TestType world;
@@ -235,7 +237,7 @@ TEMPLATE_TEST_CASE("a truck goes through a wooden plank", "[stiffness]", world2f
     must(world.backend().add_box({point<TestType>(x, -0.575), point<TestType>(0.3, 0.5, 1)}));
   const auto cells = box_of<TestType>(point<TestType>(1.3, 0.075, 0.15), 0.05, 1);
   must(world.add_soft_body(cells, jounce::presets::wood()));
-  const double most_taken = 320e3 * cells.volume() ;
+  const double most_taken = 320e3 * cells.volume();
   const auto truck = must(world.add_body(
       {.position = {0, 1}, .velocity = {0, -speed}, .mass = 5000, .shape = {.radius = 0.3}}));
   run(world, 0.25);

@@ -131,8 +131,9 @@ class contact_solver {
         held = hold(p.taker_a) || hold(p.taker_b) || held;
       }
       // A substep of this share of the usual length has less to settle, and more follow it.
-      const int most_iterations = static_cast<int>((is_pliant && !held ? 4 : 48) * squared(usual_share)) + (held ? 2 : 0);
-if ((residual <= tolerance && !held) || most_iterations == 0) continue;
+      const int most_iterations =
+          static_cast<int>((is_pliant && !held ? 4 : 48) * squared(usual_share)) + (held ? 2 : 0);
+      if ((residual <= tolerance && !held) || most_iterations == 0) continue;
 
       // A frame has a contact for each cell that is near anything. The idle ones can wait.
       const auto is_idle = [&](const point& p) {

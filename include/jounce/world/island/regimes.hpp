@@ -192,8 +192,8 @@ class regime_chooser {
   [[nodiscard]] bool is_busy(const instance& soft, Real least_speed) const {
     const Real speed = soft.range.top_speed();
     const auto presses_on_it = [&](const point& p) {
-      return (soft.cell_at(p.a) < soft.cells.size() || soft.cell_at(p.b) < soft.cells.size()) &&
-             !p.is_self && dot(p.total, p.normal) > 0;
+      return (soft.cell_at(p.a) < soft.cells.size()) != (soft.cell_at(p.b) < soft.cells.size()) &&
+             p.is_reported(bodies_);
     };
     for (const index at : soft.patches) {
       const buffer<index>& cars = bodies_.handles[bodies_.patches[at].handle.index].vehicles;

@@ -118,7 +118,7 @@ void rollback_replays_on_any_threads() {
   const std::uint64_t then = world.state_hash();
   run_frames(world, 32);
   const std::uint64_t later = world.state_hash();
-  CHECK(later != then && !world.snapshot_size() && world.remove(scene.ball));
+  CHECK(later != then && !world.save({}) && world.remove(scene.ball));
   CHECK(fails_with(world.restore(std::span(bytes).first(40)), jounce::error_code::bad_snapshot));
   CHECK(world.restore(bytes) && world[scene.ball] && world.state_hash() == then);
 

@@ -158,8 +158,8 @@ class cell_hull {
   cell_surface<Real> write(buffer<surfel<Dim, Real>>& all, double spacing, double grid_volume) {
     std::sort(faces_.items.begin(), faces_.items.begin() + faces_.count,
               [](const plane& a, const plane& b) {
-                return std::array{a.depth, a.normal.x, a.normal.y} <
-                       std::array{b.depth, b.normal.x, b.normal.y};
+                return std::array{a.depth, a.normal.x, a.normal.y, a.normal[Dim - 1]} <
+                       std::array{b.depth, b.normal.x, b.normal.y, b.normal[Dim - 1]};
               });
     double area = 0;
     double volume = 0;
@@ -181,7 +181,8 @@ class cell_hull {
     }
     std::sort(corners.items.begin(), corners.items.begin() + corners.count,
               [](const point& a, const point& b) {
-                return std::array{dot(a, a), a.x, a.y} > std::array{dot(b, b), b.x, b.y};
+                return std::array{dot(a, a), a.x, a.y, a[Dim - 1]} >
+                       std::array{dot(b, b), b.x, b.y, b[Dim - 1]};
               });
     // There may not be room for all, so those that stand out most come first.
     for (const double least : {3 * tolerance, tolerance / 4}) {

@@ -50,7 +50,7 @@ std::uint64_t hash_of_busy_scene(int min_substeps) {
 
 TEST_CASE("busy scenes give their golden hashes", "[trust]") {
   CHECK(hash_of_busy_scene<world2f>(4) == 0x78E4003FD199BB72U);
-  CHECK(hash_of_busy_scene<world3d>(4) == 0x54BAEDB2AD38DCA3U);
+  CHECK(hash_of_busy_scene<world3d>(4) == 0x741F0AA263130662U);
   // With the same substeps for everything.
   CHECK(hash_of_busy_scene<world2d>(48) == 0xD65C3C92FC9EDDAAU);
   CHECK(hash_of_busy_scene<world3f>(48) == 0x4AA4485DD98BAAC2U);

@@ -3,7 +3,7 @@
 /// Derivation: docs/math/contact.md.
 #pragma once
 
-#include <numeric>
+#include <utility>
 
 #include <jounce/solver/contact_set.hpp>
 
@@ -145,7 +145,7 @@ class contact_solver {
       index count = 0;
       // Neighbours along a face say nearly the same thing, so they are taken in a scattered order.
       std::size_t stride = has_frames_ ? 1 + members.size() * 3 / 8 : 1;
-      while (std::gcd(stride, members.size()) != 1) ++stride;
+      while (greatest_common_divisor(stride, members.size()) != 1) ++stride;
       for (std::size_t k = 0; k < members.size(); ++k) {
         const index i = members[k * stride % members.size()];
         const point& p = found_[i];
@@ -214,6 +214,12 @@ class contact_solver {
   static constexpr index width = wide::width;
 
   using batch = typename contact_set<Dim, Real>::batch;
+
+  /// <numeric> does not compile once windows.h has defined min and max.
+  static std::size_t greatest_common_divisor(std::size_t a, std::size_t b) {
+    while (b > 0) a = std::exchange(b, a % b);
+    return a;
+  }
 
   [[nodiscard]] bool has_rigid_bodies() const {
     return islands_.first_of(group_) < islands_.first_of(group_ + 1);

@@ -31,10 +31,7 @@ void check_passing_over(World& world, jounce::body_id heavy, jounce::soft_body_i
   CHECK(most < start + 0.01 * world[heavy].mass() * speed * speed / 2);
   CHECK(highest - start_height < 0.5);
   must(world.remove(heavy));
-  for (int second = 0; second < 60 && top_speed(world, cushion) >= rest_speed; ++second)
-    run_unguarded(world, 1);
-  run_unguarded(world, 1);
-  CHECK(top_speed(world, cushion) < rest_speed);
+  CHECK(comes_to_rest(world, cushion, 60));
   CHECK(world[cushion].centre().y > 0);
 }
 

@@ -41,16 +41,18 @@ TEST_CASE("a block that keeps its volume comes to rest under a heavy load", "[st
 
 TEST_CASE("a firm inflated ring does not drive itself", "[stability]") {
   const float pressure = GENERATE(1000.0F, 5000.0F, 10000.0F);
-  CAPTURE(pressure);
+  const float speed = GENERATE(0.0F, 1.0F);
+  CAPTURE(pressure, speed);
   world2f world;
   add_floor(world);
   const auto in_ring = [](jounce::vec2 p) { return dot(p, p) < 1 && dot(p, p) > 0.5F; };
   const auto cells = must(jounce::make_lattice(
       jounce::inside_region{jounce::bounds<2, float>{{-1, -1}, {1, 1}}, in_ring},
       {.spacing = 0.12}));
-  const auto ring = must(world.add_soft_body(cells, {.softness = 0}, {.position = {0, 1.1}}));
+  const auto ring = must(world.add_soft_body(
+      cells, {.softness = 0}, {.position = {0, 1.1}, .velocity = {speed, 0}, .spin = -speed}));
   must(world[ring].set_pressure(pressure));
-  run_unguarded(world, 90);
+  run_unguarded(world, 45);
   CHECK(top_speed(world) < 0.05);  // It may still rock from one cell to the next.
 }
 

@@ -47,4 +47,16 @@ void run_unguarded(World& world, double seconds) {
   run_unguarded(world, seconds, [] {});
 }
 
+/// Whether it keeps still for two seconds on end, within so many. One instant would not show that,
+/// since a body can topple or fold slowly.
+template <class World>
+bool comes_to_rest(World& world, jounce::soft_body_id body, int seconds) {
+  int still_steps = 0;
+  for (int second = 0; second < seconds && still_steps < 120; ++second) {
+    run_unguarded(world, 1,
+                  [&] { still_steps = top_speed(world, body) < rest_speed ? still_steps + 1 : 0; });
+  }
+  return still_steps >= 120;
+}
+
 }  // namespace testing

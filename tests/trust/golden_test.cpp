@@ -49,11 +49,11 @@ std::uint64_t hash_of_busy_scene(int min_substeps) {
 }  // namespace
 
 TEST_CASE("busy scenes give their golden hashes", "[trust]") {
-  CHECK(hash_of_busy_scene<world2f>(4) == 0x78E4003FD199BB72U);
-  CHECK(hash_of_busy_scene<world3d>(4) == 0x741F0AA263130662U);
+  CHECK(hash_of_busy_scene<world2f>(4) == 0x61C775804F6B1889U);
+  CHECK(hash_of_busy_scene<world3d>(4) == 0xDBFD34EA223003FEU);
   // With the same substeps for everything.
-  CHECK(hash_of_busy_scene<world2d>(48) == 0xD65C3C92FC9EDDAAU);
-  CHECK(hash_of_busy_scene<world3f>(48) == 0x4AA4485DD98BAAC2U);
+  CHECK(hash_of_busy_scene<world2d>(48) == 0x1EF83A96701CC5A2U);
+  CHECK(hash_of_busy_scene<world3f>(48) == 0xEE8162F6846AB44DU);
 }
 
 TEST_CASE("a scene on a host gives its golden hash", "[trust]") {
@@ -69,5 +69,5 @@ TEST_CASE("a scene on a host gives its golden hash", "[trust]") {
     release::run_with_engine(world, 1);
     add_to_hash(hash, world);
   }
-  CHECK(hash == 0x70C16A90370B40D5U);
+  CHECK(hash == 0xDC115C69CDE31E70U);
 }

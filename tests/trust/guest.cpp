@@ -81,6 +81,17 @@ std::uint64_t pile_hash(const jounce::parallel_for& threads) {
   return world.state_hash();
 }
 
+/// A block large enough for its slabs to be shared out, with the empty lanes that a cut leaves.
+std::uint64_t large_block_hash(const jounce::parallel_for& threads) {
+  world2 world;
+  world.set_parallel_for(threads);
+  const auto cells = trust::need(trust::terms<world2>::block(64, 64, {.spacing = 0.25F}));
+  trust::need(world.add_soft_body(cells, {.softness = 0}, {.spin = 1}));
+  trust::need(world.cut_by_plane({4, 0}, {1, 0}));
+  for (int frame = 0; frame < 3; ++frame) trust::need(world.step(1.0F / 60));
+  return world.state_hash();
+}
+
 std::uint64_t busy_hash(const jounce::parallel_for& threads = {}) {
   world2 world;
   world.set_parallel_for(threads);
@@ -134,4 +145,5 @@ int main() {
   const jounce::parallel_for shared{.run = run_on_three_threads};
   expect(busy_hash(shared) == alone, "a parallel_for changed the busy scene");
   expect(pile_hash(shared) == pile_hash({}), "a parallel_for changed the pile");
+  expect(large_block_hash(shared) == large_block_hash({}), "a parallel_for changed the block");
 }

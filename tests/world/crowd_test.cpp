@@ -1,5 +1,6 @@
 // Many things at once behave as each does alone, whichever lane, group or thread takes them.
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "support/worlds.hpp"
@@ -130,4 +131,43 @@ TEST_CASE("scene of many stacks is solved group by group, on any threads") {
     hashes.push_back(world.state_hash());
   }
   CHECK(hashes[0] == hashes[1]);
+}
+
+TEMPLATE_TEST_CASE("one large body is shared among threads, with the same bits", "", world2f,
+                   world3f) {
+  constexpr int side = TestType::dimension == 2 ? 64 : 16;
+  const auto cells = block_lattice<TestType>(1, side, side, 0.25, side);
+  const real_of<TestType> softness = GENERATE(0, 3);  // Two passes a substep, and one.
+  struct pool {
+    int calls = 0;
+    bool is_busy = false;
+  } lent;
+  const auto run_lent = [](void* context, std::uint32_t count, jounce::job work) {
+    pool& own = *static_cast<pool*>(context);
+    REQUIRE_FALSE(std::exchange(own.is_busy, true));
+    backwards.run(nullptr, count, work);
+    own = {own.calls + 1, false};
+  };
+  TestType alone;
+  TestType shared;
+  shared.set_parallel_for({run_lent, &lent});
+  for (TestType* const world : {&alone, &shared}) {
+    add_floor(*world);
+    add_block(*world, cells, {.softness = softness});
+    run(*world, 0.05);
+  }
+  CHECK(lent.calls >= 3 * 4 * 2);  // In each substep, the even slabs and then the odd ones.
+
+  // A cut empties lanes, and a restore packs the rest afresh.
+  for (TestType* const world : {&alone, &shared}) {
+    must(world->cut_by_plane({1, 1}, {0.6F, 0.8F}));
+    run(*world, 0.05);
+  }
+  std::vector<std::byte> bytes(shared.snapshot_size());
+  must(shared.save(bytes));
+  must(shared.restore(bytes));
+  lent.calls = 0;
+  for (TestType* const world : {&alone, &shared}) run(*world, 0.05);
+  CHECK(lent.calls >= 3 * 4 * 2);
+  CHECK(shared.state_hash() == alone.state_hash());
 }

@@ -1,6 +1,6 @@
 // Limbs, ropes and sheets in motion, and bodies of several parts.
 #include "lattice/shapes.hpp"
-#include "support/worlds.hpp"
+#include "stability/support.hpp"
 
 using namespace testing;
 
@@ -174,7 +174,7 @@ TEST_CASE("sheet drapes over a ball") {
                      length(shapes::place(cells, joint.a) - shapes::place(cells, joint.b)));
   }
   CHECK(stretch < 1.05);
-  CHECK(top_speed(world, sheet) < rest_speed);
+  CHECK(comes_to_rest(world, sheet, 20));
 }
 
 TEMPLATE_TEST_CASE("a body with limbs starts at rest, keeps its spin, and replays", "", world2f,

@@ -33,7 +33,8 @@ JOUNCE_INLINE bounds<Dim, Real> merged_lanes(const bounds<Dim, pack<Real>>& boxe
 /// Semi-implicit Euler over a range of slots.
 ///
 /// It also holds the joints' warm start, summed by cell: what the joints did to a cell's velocity
-/// in one substep is done again in the next, with no pass over the joints.
+/// in one substep is done again in the next, with no pass over the joints. The sum is made afresh
+/// every few steps, so that rounding cannot build up into a force.
 template <int Dim, class Real>
 class cell_range {
  public:
@@ -43,6 +44,9 @@ class cell_range {
   index first = 0;
   index count = 0;
   bounds<Dim, Real> velocities{{}, {}};  ///< Holds every cell's velocity in the last substep.
+  /// Steps for which the summed warm start may be used. Set it to 0 on a change to a joint's
+  /// impulse or a cell's mass.
+  int sum_life = 0;
 
   cell_range() = default;
   explicit cell_range(const allocator& memory) : carried_(memory) {}
@@ -78,7 +82,7 @@ class cell_range {
     }
   }
 
-  /// After `accelerate` and the joints, and before anything else.
+  /// After `accelerate` and the joints. Call it twice more to add what they do between those calls.
   JOUNCE_KERNEL void note_joint_work(const store& bodies) {
     for (index i = 0; i < carried_.size(); ++i) {
       carried_[i] =
@@ -86,17 +90,20 @@ class cell_range {
     }
   }
 
-  JOUNCE_KERNEL void advance(store& bodies, const substep<Real>& h, Real fastest) {
+  /// Gives the fastest spin of any cell.
+  JOUNCE_KERNEL Real advance(store& bodies, const substep<Real>& h, Real fastest) {
     record<mover<Dim, Real>>* movers = bodies.movers.data();
     record<pose<Dim, Real>>* poses = bodies.poses.data();
     record<motion<Dim, Real>>* travels = bodies.travels.data();
     bounds<Dim, wide> seen{splat<Dim>(wide(fastest)), splat<Dim>(wide(-fastest))};
+    wide squared_spin(0);
     for (index i = 0; i < carried_.size(); ++i) {
       const lane_indices<Real> at = slots(i);
       auto cells = gather<mover<Dim, wide>, Real>(movers, at);
       cells.velocity = limited(cells.velocity, wide(fastest), wide(2 * h.rate));
       scatter<Real>(cells, movers, at);
       seen = merged(seen, cells.velocity.linear);
+      squared_spin = maximum(dot(cells.velocity.angular, cells.velocity.angular), squared_spin);
       const motion<Dim, wide> displacement = cells.velocity * wide(h.length);
       auto where = gather<pose<Dim, wide>, Real>(poses, at);
       detail::advance(where, displacement);
@@ -104,6 +111,22 @@ class cell_range {
       scatter<Real>(gather<motion<Dim, wide>, Real>(travels, at) + displacement, travels, at);
     }
     velocities = merged_lanes<Dim, Real>(seen);
+    return square_root(largest_lane(squared_spin));
+  }
+
+  /// Saves or loads the summed warm start: see world/snapshot/archive.hpp.
+  template <class Archive>
+  void transfer_sum(Archive& archive, index cell_count) {
+    archive(sum_life);
+    if constexpr (Archive::loads) {
+      if (!archive.allocated(resize(cell_count))) return;
+    }
+    motion<Dim, Real> sum;
+    for (index i = 0; sum_life > 0 && i < carried_.size() * wide::width; ++i) {
+      motion<Dim, wide>& lanes = carried_[i / wide::width];
+      if (i < count) archive(sum = get_lane<motion<Dim, Real>, Real>(lanes, i % wide::width));
+      if constexpr (Archive::loads) set_lane<Real>(lanes, i % wide::width, sum);
+    }
   }
 
  private:

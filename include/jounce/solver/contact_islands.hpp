@@ -29,22 +29,22 @@ class contact_islands {
   template <class MembersOf>
   [[nodiscard]] bool plan(const buffer<contact_point<Dim, Real>>& contacts, const store& bodies,
                           index group_count, MembersOf members_of) {
-    const auto is_rigid = [&](index slot) { return bodies.is_rigid(slot); };
     if (!starts_.assign(std::size_t{group_count} + 1, 0)) return false;
     index total = 0;
     for (const auto& each : contacts)
-      total += is_rigid(each.taker_a) || is_rigid(each.taker_b) ? 1U : 0U;
+      total += bodies.is_rigid(each.taker_a) || bodies.is_rigid(each.taker_b) ? 1U : 0U;
     if (total == 0) return true;
     if (!sets_.reset(bodies.owners.size()) || !numbers_.assign(bodies.owners.size(), no_index))
       return false;
     for (const auto& each : contacts) {
-      if (is_rigid(each.taker_a) && is_rigid(each.taker_b)) sets_.merge(each.taker_a, each.taker_b);
+      if (bodies.is_rigid(each.taker_a) && bodies.is_rigid(each.taker_b))
+        sets_.merge(each.taker_a, each.taker_b);
     }
     const auto each_member = [&](index group, auto visit) {
       for (const index i : members_of(group)) {
         const index slot =
-            is_rigid(contacts[i].taker_a) ? contacts[i].taker_a : contacts[i].taker_b;
-        if (is_rigid(slot)) visit(numbers_[sets_.root(slot)], i);
+            bodies.is_rigid(contacts[i].taker_a) ? contacts[i].taker_a : contacts[i].taker_b;
+        if (bodies.is_rigid(slot)) visit(numbers_[sets_.root(slot)], i);
       }
     };
     index count = 0;

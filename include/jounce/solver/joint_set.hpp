@@ -295,18 +295,30 @@ class joint_set {
         joint.plastic_strain * inverse_or_zero(m.ductility));
   }
 
-  template <class Ends>
-  void warm_start(const Ends& ends, Real scale, index group = all_rows) {
-    each_kind([&](auto& rows) { rows.warm_start(ends, scale, group); });
+  /// For a lattice. Cells have no motors.
+  void warm_start_cells(const cell_ends<Dim, Real>& all, Real scale, const parallel_for& threads) {
+    each_kind_but<motor_row>([&](auto& rows) {
+      rows.each_slab(all, threads, [&](const cell_ends<Dim, Real>& ends, index slab) {
+        rows.warm_start(ends, scale, slab);
+      });
+    });
   }
-  template <class Ends>
-  void solve(const Ends& ends, const substep<Real>& h, int passes = 1, index group = all_rows) {
-    each_kind([&](auto& rows) {
-      // Only standalone joints have motors, and only cells bend.
-      using unused = std::conditional_t<std::is_same_v<Ends, cell_ends<Dim, Real>>,
-                                        decltype((motors)), decltype((bends))>;
-      if constexpr (!std::is_same_v<decltype(rows), unused>)
-        for (int pass = 0; pass < passes; ++pass) rows.solve(ends, h, group);
+  void solve_cells(const cell_ends<Dim, Real>& all, const substep<Real>& h,
+                   const parallel_for& threads) {
+    each_kind_but<motor_row>([&](auto& rows) {
+      rows.each_slab(all, threads, [&](const cell_ends<Dim, Real>& ends, index slab) {
+        rows.solve(ends, h, slab);
+      });
+    });
+  }
+
+  /// For a group of the joints that stand alone. They do not bend, and take two passes.
+  void warm_start_group(const body_ends<Dim, Real>& ends, index group) {
+    each_kind_but<bend_row>([&](auto& rows) { rows.warm_start(ends, 1, group); });
+  }
+  void solve_group(const body_ends<Dim, Real>& ends, const substep<Real>& h, index group) {
+    each_kind_but<bend_row>([&](auto& rows) {
+      for (int pass = 0; pass < 2; ++pass) rows.solve(ends, h, group);
     });
   }
 
@@ -318,6 +330,14 @@ class joint_set {
   }
 
  private:
+  /// So that no kernel is compiled for rows that there cannot be.
+  template <template <int, class> class Unused, class Visit>
+  void each_kind_but(Visit visit) {
+    each_kind([&]<class Rows>(Rows& rows) {
+      if constexpr (!std::is_same_v<Rows, row_set<Unused, Dim, Real>>) visit(rows);
+    });
+  }
+
   /// Gives a joint a new rest length, and takes `slip` out of the gap between a pin's anchors.
   void settle(index id, Real rest_length, const vector& slip, const store& bodies) {
     link<Real>& joint = links[id];

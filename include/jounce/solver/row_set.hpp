@@ -4,11 +4,21 @@
 
 #include <cstdint>
 
+#include <jounce/core/parallel.hpp>
 #include <jounce/core/table.hpp>
 #include <jounce/solver/bodies.hpp>
 #include <jounce/solver/schedule.hpp>
 
 namespace jounce::inline JOUNCE_ISA::detail {
+
+/// Writes back the velocities of those ends that can move.
+template <int Dim, class Real>
+JOUNCE_INLINE void store_movable(const mover<Dim, pack<Real>>& from,
+                                 record<mover<Dim, Real>>* movers, const lane_indices<Real>& at) {
+  each_lane(from.inverse_mass > pack<Real>(0), [&](index lane) {
+    movers[at[lane]].value.velocity = get_lane<motion<Dim, Real>, Real>(from.velocity, lane);
+  });
+}
 
 /// Loads the ends of joints between the cells of one lattice. Cells share an origin, and are round,
 /// with an inertia in proportion to their mass, so two gathers an end are enough.
@@ -19,7 +29,8 @@ struct cell_ends {
 
   record<mover<Dim, Real>>* movers;
   const record<pose<Dim, Real>>* poses;
-  wide turn_per_mass;  ///< Inverse inertia over inverse mass.
+  wide turn_per_mass;      ///< Inverse inertia over inverse mass.
+  bool is_shared = false;  ///< Other threads read the idle slot too, so it must not be written.
 
   [[nodiscard]] JOUNCE_INLINE end load(const lane_indices<Real>& at) const {
     const auto where = gather<pose<Dim, wide>, Real>(poses, at);
@@ -30,7 +41,10 @@ struct cell_ends {
   JOUNCE_INLINE void align(end& /*b*/, const lane_indices<Real>& /*at_a*/,
                            const lane_indices<Real>& /*at_b*/) const {}
   JOUNCE_INLINE void store(const end& from, const lane_indices<Real>& at) const {
-    scatter<Real>(mover<Dim, wide>{from.velocity, from.inverse_mass}, movers, at);
+    if (is_shared && any(from.inverse_mass < number<wide>(tiny))) [[unlikely]]
+      store_movable<Dim, Real>({from.velocity, from.inverse_mass}, movers, at);
+    else
+      scatter<Real>(mover<Dim, wide>{from.velocity, from.inverse_mass}, movers, at);
   }
 };
 
@@ -57,9 +71,7 @@ struct body_ends {
   }
   /// What cannot move is not written, so that NaN cannot reach all else that it holds.
   JOUNCE_INLINE void store(const end& from, const lane_indices<Real>& at) const {
-    each_lane(from.inverse_mass > wide(0), [&](index lane) {
-      movers[at[lane]].value.velocity = get_lane<motion<Dim, Real>, Real>(from.velocity, lane);
-    });
+    store_movable<Dim, Real>({from.velocity, from.inverse_mass}, movers, at);
   }
 };
 
@@ -158,10 +170,13 @@ class row_set {
     scheduler plan(places_.memory());
     buffer<batch> sorted(places_.memory());
     index next = 0;
-    if (!plan.run(pairs.view(), body_count, width, true) ||
+    if (!plan.run(pairs.view(), body_count, width, true, slabs_of(body_count)) ||
+        !starts_.reserve(plan.slab_starts().size()) ||
         !move_rows(sorted, plan.batch_count(), [&](index) { return plan.place(next++); }))
       return false;
     arranged_ = true;
+    starts_.clear();
+    for (const index start : plan.slab_starts()) starts_.push_reserved(start);
     order_.clear();
     for (const index i : plan.order()) order_.push_reserved(ids[i]);
     return true;
@@ -225,14 +240,29 @@ class row_set {
       places_[id] = 0;
       pairs[i] = {links[id].a - first_slot, links[id].b - first_slot};
     }
-    if (!archive.allocated(archive.plan.run_in_order(pairs.view(), body_count, width) &&
-                           batches_.assign(archive.plan.batch_count(), empty_batch())))
+    if (!archive.allocated(
+            archive.plan.run_in_order(pairs.view(), body_count, width, slabs_of(body_count)) &&
+            starts_.append(archive.plan.slab_starts()) &&
+            batches_.assign(archive.plan.batch_count(), empty_batch())))
       return;
     archive.template each_of_numbers<Record>(order_.size(), [&](index i, const row& value) {
       places_[order_[i]] = archive.plan.place(i);
       put(batches_, archive.plan.place(i), pairs[i].a + first_slot, pairs[i].b + first_slot, value);
     });
     end_ = batches_.size() * width;
+  }
+
+  /// For a lattice: calls `work(ends, group)` so as to cover all rows, on `threads` if it has
+  /// slabs.
+  template <class Work>
+  void each_slab(cell_ends<Dim, Real> ends, const parallel_for& threads, Work work) {
+    if (batches_.empty()) return;
+    if (threads.run == nullptr || starts_.empty()) return work(ends, all_rows);
+    const index half = (starts_.size() - 2) / 2;
+    ends.is_shared = true;
+    for (const index first : {index{0}, half})
+      share_out(threads, half, [&](index rank) { work(ends, first + rank); });
+    work(ends, 2 * half);
   }
 
   /// Gives each row's last impulse again, times `scale`.
@@ -259,7 +289,9 @@ class row_set {
   template <class Ends>
   JOUNCE_KERNEL void solve(Ends ends, const substep<Real>& h, index group) {
     const substep<wide> wide_h{wide(h.length), wide(h.rate), wide(h.recovery)};
-    for (batch& each : batches_of(group)) {
+    const std::span<batch> all = batches_of(group);
+    for (batch& each : all) {
+      prefetch((&each)[minimum(&all.back() - &each, std::ptrdiff_t{4})]);
       auto a = ends.load(each.a);
       auto b = ends.load(each.b);
       ends.align(b, each.a, each.b);
@@ -303,6 +335,11 @@ class row_set {
     Row<Dim, wide> rows{};
   };
 
+  /// Only a lattice has an idle slot of its own.
+  [[nodiscard]] slabs slabs_of(index body_count) const {
+    return idle_slot_ == ground_slot ? slabs() : slabs(body_count);
+  }
+
   [[nodiscard]] batch empty_batch() const {
     batch empty;
     for (index lane = 0; lane < width; ++lane) empty.a.set(lane, idle_slot_);
@@ -344,6 +381,13 @@ class row_set {
     return {batches_.data() + starts_[group], batches_.data() + starts_[group + 1]};
   }
 
+  /// A small body's batches end before the processor has learnt to fetch ahead.
+  static JOUNCE_INLINE void prefetch(const batch& later) {
+    JOUNCE_UNROLL
+    for (std::size_t at = 0; at < sizeof(batch); at += 64)
+      JOUNCE_PREFETCH(reinterpret_cast<const char*>(&later) + at);
+  }
+
   template <class Ends, class End>
   static JOUNCE_INLINE void store(const Ends& ends, const batch& at, const End& a, const End& b) {
     ends.store(a, at.a);
@@ -354,7 +398,7 @@ class row_set {
   buffer<index> places_;  ///< By id: batch * width + lane.
   buffer<index> order_;   ///< Ids in colour order, as last arranged.
   buffer<batch> spare_;   ///< For `regroup`, so that it need not allocate.
-  buffer<index> starts_;  ///< By group: its first batch.
+  buffer<index> starts_;  ///< By group or slab: its first batch.
   index end_ = 0;         ///< The place after the last one used.
   index idle_slot_ = ground_slot;
   bool arranged_ = true;

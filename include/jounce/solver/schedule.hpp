@@ -8,6 +8,7 @@
 
 #include <jounce/core/buffer.hpp>
 #include <jounce/math/scalar.hpp>
+#include <jounce/solver/slabs.hpp>
 
 namespace jounce::inline JOUNCE_ISA::detail {
 
@@ -29,31 +30,41 @@ constexpr std::uint64_t pair_key(index a, index b) {
 class scheduler {
  public:
   explicit scheduler(const allocator& memory)
-      : places_(memory), colours_(memory), order_(memory), counts_(memory), marks_(memory) {}
+      : places_(memory),
+        colours_(memory),
+        order_(memory),
+        counts_(memory),
+        marks_(memory),
+        starts_(memory) {}
 
   /// `pairs` name bodies below `body_count`. False if out of memory.
   ///
   /// `shuffled` colours them in a fixed random order. On a regular grid, regular colours make the
   /// error of one pass lean the same way everywhere, and that pumps energy into long waves.
   /// Otherwise those with a body that cannot move come last, so that nothing is squeezed through
-  /// it.
+  /// it. If there are `parts`, the order is by slab and then by colour.
   [[nodiscard]] bool run(std::span<const body_pair> pairs, index body_count, index width,
-                         bool shuffled) {
-    if (!start(pairs.size(), body_count)) return false;
+                         bool shuffled, const slabs& parts = {}) {
+    if (!start(pairs.size(), body_count, parts)) return false;
     if (shuffled) shuffle();
     const index used = colour(pairs);
     for (index i = 0; !shuffled && i < colours_.size(); ++i) {
       if (maximum(pairs[i].a, pairs[i].b) == no_index) colours_[i] = used;
     }
-    sort_by_colour(used + 1);
-    fill_batches(pairs, width);
+    for (index i = 0; parts.count() > 0 && i < colours_.size(); ++i)
+      colours_[i] += parts.rank(pairs[i].a, pairs[i].b) * (used + 1);
+    const index colour_count = (parts.count() + 1) * (used + 1);
+    if (!counts_.reserve(colour_count + 1)) return false;
+    sort_by_colour(colour_count);
+    fill_batches(pairs, width, parts);
     return true;
   }
 
   /// As `run`, for pairs that are in colour order already.
-  [[nodiscard]] bool run_in_order(std::span<const body_pair> pairs, index body_count, index width) {
-    if (!start(pairs.size(), body_count)) return false;
-    fill_batches(pairs, width);
+  [[nodiscard]] bool run_in_order(std::span<const body_pair> pairs, index body_count, index width,
+                                  const slabs& parts = {}) {
+    if (!start(pairs.size(), body_count, parts)) return false;
+    fill_batches(pairs, width, parts);
     return true;
   }
 
@@ -62,11 +73,15 @@ class scheduler {
   /// batch * width + lane, for the constraint that was `pairs[i]`.
   [[nodiscard]] index place(index i) const { return places_[i]; }
   [[nodiscard]] index batch_count() const { return counts_.size(); }
+  /// The first batch of each rank of slabs, and then the end. Empty if they were not in that order.
+  [[nodiscard]] std::span<const index> slab_starts() const { return starts_.view(); }
 
  private:
-  bool start(std::size_t count, index body_count) {
+  bool start(std::size_t count, index body_count, const slabs& parts) {
+    starts_.clear();
     if (!(places_.resize(count) && colours_.resize(count) && order_.resize(count) &&
-          counts_.reserve(count + 2) && marks_.resize(maximum(marks_.size(), body_count + 1)))) {
+          counts_.reserve(count + 2) && starts_.reserve(parts.count() + 2) &&
+          marks_.resize(maximum(marks_.size(), body_count + 1)))) {
       return false;
     }
     for (index i = 0; i < order_.size(); ++i) order_[i] = i;
@@ -121,13 +136,18 @@ class scheduler {
   }
 
   /// Here a body's mark is the first batch that it is free to join, and a count is a batch's fill.
-  void fill_batches(std::span<const body_pair> pairs, index width) {
+  void fill_batches(std::span<const body_pair> pairs, index width, const slabs& parts) {
     for (const body_pair& pair : pairs) set_marks(pair, 0, 0);
     counts_.clear();
     buffer<index>& next_open =
         colours_;  // Skips runs of full batches, halving the path as it goes.
+    bool is_by_slab = parts.count() > 0;
     for (const index i : order_) {
-      auto batch = static_cast<index>(maximum(mark(pairs[i].a), mark(pairs[i].b)));
+      const index rank = parts.rank(pairs[i].a, pairs[i].b);
+      while (starts_.size() <= rank) starts_.push_reserved(counts_.size());
+      is_by_slab = is_by_slab && rank + 1 == starts_.size();
+      auto batch =
+          maximum(static_cast<index>(maximum(mark(pairs[i].a), mark(pairs[i].b))), starts_.back());
       while (batch < counts_.size() && counts_[batch] == width) {
         const index next = next_open[batch];
         if (next < counts_.size() && counts_[next] == width) next_open[batch] = next_open[next];
@@ -140,6 +160,8 @@ class scheduler {
       places_[i] = batch * width + counts_[batch]++;
       set_marks(pairs[i], batch + 1, batch + 1);
     }
+    while (starts_.size() < parts.count() + 2) starts_.push_reserved(counts_.size());
+    if (!is_by_slab) starts_.clear();
   }
 
   buffer<index> places_;
@@ -147,6 +169,7 @@ class scheduler {
   buffer<index> order_;
   buffer<index> counts_;
   buffer<std::uint64_t> marks_;
+  buffer<index> starts_;
 };
 
 }  // namespace jounce::inline JOUNCE_ISA::detail

@@ -108,14 +108,22 @@ template <feature_level Level, int Dim, class Real>
          });
 }
 
-/// Calls `visit(lattice_instance)` for each that is awake and on frames, on the user's threads.
+/// Calls `visit(lattice_instance)` for each that is awake, on the user's threads.
+template <int Dim, class Real, class Visit>
+void each_awake(world_state<Dim, Real>& s, Visit visit) {
+  const std::span<const index> awake = s.islands.all_members().instances;
+  share_out(s.threads, static_cast<index>(awake.size()),
+            [&](index i) { visit(s.bodies.instance(awake[i])); });
+}
+
+/// Likewise, for those that are on frames.
 template <int Dim, class Real, class Visit>
 void each_carried(world_state<Dim, Real>& s, Visit visit) {
   const std::span<const index> awake = s.islands.all_members().instances;
   const auto is_carried = [&](index at) { return s.bodies.instance(at).frames.is_carried(); };
   if (std::none_of(awake.begin(), awake.end(), is_carried)) return;
-  share_out(s.threads, static_cast<index>(awake.size()), [&](index i) {
-    if (is_carried(awake[i])) visit(s.bodies.instance(awake[i]));
+  each_awake(s, [&](lattice_instance<Dim, Real>& soft) {
+    if (soft.frames.is_carried()) visit(soft);
   });
 }
 
@@ -182,7 +190,10 @@ void prepare_group(world_state<Dim, Real>& s, index at, Real step) {
 /// The energy guard must see cells, and not the frames in their slots.
 template <int Dim, class Real>
 void open_accounts(world_state<Dim, Real>& s, const solver_context<Dim, Real>& solver) {
-  each_carried(s, [&](lattice_instance<Dim, Real>& soft) { lift_frames(soft, s.bodies); });
+  each_awake(s, [&](lattice_instance<Dim, Real>& soft) {
+    if (soft.frames.is_carried()) lift_frames(soft, s.bodies);
+    open_sums(soft, s.bodies, s.guard.start);
+  });
   each_energy_guard(solver, s.guard, s.threads,
                     [](energy_guard<Dim, Real> guard) { guard.open(); });
   each_carried(s, [&](lattice_instance<Dim, Real>& soft) { mount_frames(soft, s.bodies); });
@@ -203,14 +214,20 @@ template <feature_level Level, int Dim, class Real>
   if constexpr (Level >= feature_level::vehicles)
     finish_vehicles(s.vehicles, s.bodies, s.settings, solver.step);
   if (sound) {
+    each_awake(s, [&](lattice_instance<Dim, Real>& soft) {
+      close_sums(soft, s.bodies, s.guard.start, s.settings.gravity);
+    });
     each_energy_guard(solver, s.guard, s.threads,
                       [](energy_guard<Dim, Real> guard) { guard.close(); });
     each_energy_guard(solver, s.guard, {}, [&](energy_guard<Dim, Real> guard) {
       guard.drain_excess(s.events.excess_energy);
     });
     share_out(s.threads, s.islands.groups.size(), [&](index at) {
-      strain_carried_bodies(s.bodies, s.islands.members_of(s.islands.groups[at]), s.contacts.solved,
-                            s.vehicles, s.guard.start.data(), solver.step);
+      load_carried_bodies(s.bodies, s.islands.members_of(s.islands.groups[at]), s.contacts.solved,
+                          s.vehicles, solver.step);
+    });
+    each_carried(s, [&](lattice_instance<Dim, Real>& soft) {
+      strain_carried_body(s.bodies, soft, s.guard.start.data(), solver.step);
     });
     for (index island = 0; island < s.islands.all.size(); ++island)
       untie_knots(s.bodies, s.islands.members_of(island), s.contacts.solved, s.settings.gravity,

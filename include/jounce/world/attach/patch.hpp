@@ -41,7 +41,7 @@ template <int Dim, class Real>
 void collect_velocity(cell_patch<Dim, Real>& patch, const lattice_instance<Dim, Real>& soft,
                       body_store<Dim, Real>& bodies) {
   if (soft.frames.is_riding) {
-    const index frame = soft.frame_slot(patch.cells[0]);
+    const index frame = soft.piece_slot(patch.cells[0]);
     const motion<Dim, Real>& velocity = bodies.velocity(frame);
     patch.collected = {
         velocity_at(velocity, bodies.poses[frame].value.rotation * patch.place.position),
@@ -62,7 +62,7 @@ void collect_patch(cell_patch<Dim, Real>& patch, const lattice_instance<Dim, Rea
   pose<Dim, Real>& where = bodies.poses[patch.slot].value;
   bodies.origins[patch.slot] = bodies.origins[soft.range.first];
   if (soft.frames.is_riding) {
-    const pose<Dim, Real>& frame = bodies.poses[soft.frame_slot(patch.cells[0])].value;
+    const pose<Dim, Real>& frame = bodies.poses[soft.piece_slot(patch.cells[0])].value;
     where = {frame * patch.place.position, frame.rotation * patch.place.rotation};
     return collect_velocity(patch, soft, bodies);
   }
@@ -86,7 +86,7 @@ void spread_patch(cell_patch<Dim, Real>& patch, const lattice_instance<Dim, Real
   const motion<Dim, Real> change =
       (bodies.velocity(patch.slot) - patch.collected) * (1 / patch.crowding);
   if (soft.frames.is_riding) {
-    const index frame = soft.frame_slot(patch.cells[0]);
+    const index frame = soft.piece_slot(patch.cells[0]);
     const motion<Dim, Real> impulse{change.linear * patch.mass,
                                     inverted(patch.inverse_inertia_now(bodies)) * change.angular};
     patch.taken += impulse;

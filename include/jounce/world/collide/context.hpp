@@ -66,12 +66,22 @@ inline void sort_keys(buffer<contact_key>& keys) {
   });
 }
 
+/// Those of some sorted keys that are for these `bodies`.
+inline std::span<const contact_key> keys_of(std::span<const contact_key> keys,
+                                            std::uint64_t bodies) {
+  const auto [first, end] = std::equal_range(
+      keys.begin(), keys.end(), contact_key{bodies},
+      [](const contact_key& a, const contact_key& b) { return a.bodies < b.bodies; });
+  return keys.subspan(static_cast<std::size_t>(first - keys.begin()),
+                      static_cast<std::size_t>(end - first));
+}
+
 /// One slot for all that has the same name.
 template <int Dim, class Real>
 index representative_slot(const body_manager<Dim, Real>& bodies, index slot) {
   if (!bodies.is_cell(slot)) return slot;
   const lattice_instance<Dim, Real>& soft = bodies.instance_in(slot);
-  return soft.frame_slot(soft.cell_at(slot));
+  return soft.piece_slot(soft.cell_at(slot));
 }
 
 /// Why a probe was moved.

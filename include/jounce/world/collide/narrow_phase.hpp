@@ -360,6 +360,9 @@ class narrow_phase {
     if (is_hooked(source, bodies_, at.normal)) return;
     contact_point<Dim, Real> point = contact_at(source, bodies_, at, lever_to(source, bodies_, at),
                                                 body.def.surface, surface_at(source.slot));
+    // Over a broad curve a face's probe comes and goes. A sheet that it lifted would never rest.
+    if (is_on_face(source, bodies_) && body.def.shape.radius > 4 * source.size)
+      point.slop = source.size / 5;
     // Only what is small enough to pass between cells can get behind one.
     if (body.shape_radius() < 2 * source.size && bodies_.is_cell(source.slot) &&
         is_behind(outward(source.slot), -at.normal)) {

@@ -3,8 +3,6 @@
 /// brings it out.
 #pragma once
 
-#include <algorithm>
-
 #include <jounce/world/collide/context.hpp>
 #include <jounce/world/soft/surface.hpp>
 
@@ -34,13 +32,11 @@ template <int Dim, class Real>
     const lattice_instance<Dim, Real>& soft = bodies.instance_in(p.b);
     for (const bond& each : soft.neighbours(soft.cell_at(p.b))) {
       if (each.cell == no_index) continue;
-      const std::uint64_t wanted = std::uint64_t{p.a} << 32U | soft.slot(each.cell);
-      const contact_key* const other =
-          std::partition_point(sideways.begin(), sideways.end(),
-                               [&](const contact_key& at) { return at.bodies < wanted; });
-      if (other == sideways.end() || other->bodies != wanted) continue;
+      const std::span<const contact_key> others =
+          keys_of(sideways.view(), std::uint64_t{p.a} << 32U | soft.slot(each.cell));
+      if (others.empty()) continue;
       const vec<Dim, Real> along = normalized(bodies.between(p.b, soft.slot(each.cell)));
-      const vec<Dim, Real>& theirs = context.found[other->contact].normal;
+      const vec<Dim, Real>& theirs = context.found[others[0].contact].normal;
       p.is_skewered =
           p.is_skewered || (dot(p.normal, theirs) < Real(-0.75) && dot(theirs, along) > Real(0.5));
     }

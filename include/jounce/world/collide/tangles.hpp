@@ -81,10 +81,7 @@ class untangler {
     for (index i = 0; i < found_.size(); ++i) {
       if (is_inside(found_[i])) continue;
       const std::uint64_t key = key_of(found_[i]);
-      const contact_key* const at =
-          std::partition_point(keys_.begin(), keys_.begin() + count,
-                               [&](const contact_key& each) { return each.bodies < key; });
-      if (at < keys_.begin() + count && at->bodies == key)
+      if (!keys_of(keys_.view().first(count), key).empty())
         complete = complete && keys_.push({key, i});
     }
     sort_keys(keys_);

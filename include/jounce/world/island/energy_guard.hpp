@@ -25,6 +25,48 @@ struct guard_scratch {
   buffer<energy_account> accounts{memory};  ///< By island.
 };
 
+template <int Dim, class Real>
+double kinetic_energy_of(const lattice_instance<Dim, Real>& soft,
+                         const body_store<Dim, Real>& bodies) {
+  double twice = 0;
+  for (index cell = 0; cell < soft.range.count; ++cell) {
+    const motion<Dim, Real>& v = bodies.velocity(soft.slot(cell));
+    twice +=
+        static_cast<double>(soft.cells[cell].mass *
+                            (dot(v.linear, v.linear) + soft.gyration * dot(v.angular, v.angular)));
+  }
+  return twice / 2;
+}
+
+/// Before energy_guard::open. Instances may run at once.
+template <int Dim, class Real>
+void open_sums(lattice_instance<Dim, Real>& soft, const body_store<Dim, Real>& bodies,
+               start_poses<Dim, Real>& start) {
+  for (index cell = 0; cell < soft.range.count; ++cell)
+    start[soft.slot(cell)] = bodies.poses[soft.slot(cell)];
+  soft.work = soft.crush.stored_energy(bodies, soft.summary.substep_rate);
+  soft.energy.kinetic = kinetic_energy_of(soft, bodies);
+}
+
+/// Before energy_guard::close. Adds the work of gravity and of the user's forces to its own.
+template <int Dim, class Real>
+void close_sums(lattice_instance<Dim, Real>& soft, const body_store<Dim, Real>& bodies,
+                const start_poses<Dim, Real>& start, const vec<Dim, Real>& gravity) {
+  energy_sums sums{0, kinetic_energy_of(soft, bodies), static_cast<double>(soft.work)};
+  for (index cell = 0; cell < soft.range.count; ++cell) {
+    const index slot = soft.slot(cell);
+    const vec<Dim, Real> moved = bodies.poses[slot].value.position - start[slot].value.position;
+    Real per_mass = dot(gravity, moved) * soft.def.gravity_scale;
+    if (!soft.accelerations.empty())
+      per_mass +=
+          dot(soft.accelerations[cell].linear, moved) +
+          soft.gyration * dot(soft.accelerations[cell].angular, bodies.travels[slot].value.angular);
+    sums.mass += static_cast<double>(soft.cells[cell].mass);
+    sums.supplied += static_cast<double>(soft.cells[cell].mass * per_mass);
+  }
+  soft.energy = sums;
+}
+
 /// For the cells and dynamic rigid bodies of one island, over one step:
 ///
 ///     kinetic + stored, after  <=  kinetic + stored, before  +  work done from outside
@@ -52,12 +94,6 @@ class energy_guard {
 
   /// Just before the substeps.
   void open() {
-    for (const index at : members_.instances) {
-      lattice_instance<Dim, Real>& soft = bodies_.instance(at);
-      for (index cell = 0; cell < soft.range.count; ++cell)
-        start_[soft.slot(cell)] = bodies_.poses[soft.slot(cell)];
-      soft.work = soft.crush.stored_energy(bodies_, soft.summary.substep_rate);
-    }
     for (const index at : members_.rigids)
       start_[bodies_.rigids[at].slot] = bodies_.poses[bodies_.rigids[at].slot];
     account_ = {.allowed = kinetic_energy() + standalone_joint_energy()};
@@ -145,14 +181,7 @@ class energy_guard {
 
   [[nodiscard]] double kinetic_energy() const {
     double twice = 0;
-    for (const index at : members_.instances) {
-      const lattice_instance<Dim, Real>& soft = bodies_.instance(at);
-      for (index cell = 0; cell < soft.range.count; ++cell) {
-        const motion<Dim, Real>& v = bodies_.velocity(soft.slot(cell));
-        twice += wide(soft.cells[cell].mass *
-                      (dot(v.linear, v.linear) + soft.gyration * dot(v.angular, v.angular)));
-      }
-    }
+    for (const index at : members_.instances) twice += 2 * bodies_.instance(at).energy.kinetic;
     each_dynamic_rigid([&](const rigid_body<Dim, Real>& body) {
       const motion<Dim, Real>& v = bodies_.velocity(body.slot);
       const angular<Dim, Real> spin =
@@ -178,22 +207,9 @@ class energy_guard {
 
   /// These enter a body's mass and credit, and the work of gravity and of the user's forces.
   void enter(const lattice_instance<Dim, Real>& soft) {
-    const vector gravity = context_.settings.gravity * soft.def.gravity_scale;
-    double mass = 0;
-    double work = wide(soft.work);
-    for (index cell = 0; cell < soft.range.count; ++cell) {
-      mass += wide(soft.cells[cell].mass);
-      work += wide(soft.cells[cell].mass * dot(gravity, moved(soft.slot(cell))));
-    }
-    for (index cell = 0; cell < soft.accelerations.size(); ++cell) {
-      const motion<Dim, Real>& push = soft.accelerations[cell];
-      const angular<Dim, Real> turn = bodies_.travels[soft.slot(cell)].value.angular;
-      work += wide(soft.cells[cell].mass * (dot(push.linear, moved(soft.slot(cell))) +
-                                            soft.gyration * dot(push.angular, turn)));
-    }
-    account_.mass += mass;
-    account_.allowed += work;
-    account_.credit += mass * wide(soft.energy_credit);
+    account_.mass += soft.energy.mass;
+    account_.allowed += soft.energy.supplied;
+    account_.credit += soft.energy.mass * wide(soft.energy_credit);
   }
   void enter(const rigid_body<Dim, Real>& body) {
     const vector weight = context_.settings.gravity * (body.def.gravity_scale * body.def.mass);

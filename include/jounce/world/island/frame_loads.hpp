@@ -46,9 +46,9 @@ void redirect_to_frames(const collision_context<Dim, Real>& context,
     const index cell = soft.cell_at(slot);
     offset = soft.frames.pieces[soft.cells[cell].piece].pose.rotation *
              (soft.frames.cells[cell].place.position + soft.frames.cells[cell].shift.linear);
-    bodies.owners[soft.frame_slot(cell)].holds_frame = true;
-    bodies.owners[soft.frame_slot(cell)].is_pliant = !soft.needs_frames();
-    return soft.frame_slot(cell);
+    bodies.owners[soft.piece_slot(cell)].holds_frame = true;
+    bodies.owners[soft.piece_slot(cell)].is_pliant = !soft.needs_frames();
+    return soft.piece_slot(cell);
   };
   for (contact_point<Dim, Real>& p : context.found) {
     p.taker_a = redirect(p.a, p.offset_a);
@@ -69,10 +69,9 @@ void redirect_to_frames(const collision_context<Dim, Real>& context,
 
 /// After a step, for the carried bodies among some islands' members.
 template <int Dim, class Real>
-void strain_carried_bodies(body_manager<Dim, Real>& bodies, const island_members& members,
-                           const buffer<contact_point<Dim, Real>>& solved,
-                           const vehicle_set<Dim, Real>& vehicles,
-                           const record<pose<Dim, Real>>* start, Real step) {
+void load_carried_bodies(body_manager<Dim, Real>& bodies, const island_members& members,
+                         const buffer<contact_point<Dim, Real>>& solved,
+                         const vehicle_set<Dim, Real>& vehicles, Real step) {
   const auto carried_at = [&](index slot) -> lattice_instance<Dim, Real>* {
     if (!bodies.is_cell(slot)) return nullptr;
     lattice_instance<Dim, Real>& soft = bodies.instance_in(slot);
@@ -141,16 +140,17 @@ void strain_carried_bodies(body_manager<Dim, Real>& bodies, const island_members
       }
     }
   }
+}
 
-  for (const index at : members.instances) {
-    lattice_instance<Dim, Real>& soft = bodies.instance(at);
-    if (!soft.frames.is_carried()) continue;
-    const bool was_settled = soft.frames.is_settled;
-    relaxation<Dim, Real>(soft, bodies, start).run(step);
-    if (was_settled && soft.frames.is_settled) continue;
-    bodies.collect_patches_on(soft);
-    for (const index i : soft.patches) bodies.patches[i].is_placed = false;
-  }
+/// Once it has its loads. Instances may run at once.
+template <int Dim, class Real>
+void strain_carried_body(body_manager<Dim, Real>& bodies, lattice_instance<Dim, Real>& soft,
+                         const record<pose<Dim, Real>>* start, Real step) {
+  const bool was_settled = soft.frames.is_settled;
+  relaxation<Dim, Real>(soft, bodies, start).run(step);
+  if (was_settled && soft.frames.is_settled) return;
+  bodies.collect_patches_on(soft);
+  for (const index i : soft.patches) bodies.patches[i].is_placed = false;
 }
 
 }  // namespace jounce::inline JOUNCE_ISA::detail

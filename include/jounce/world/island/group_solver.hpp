@@ -32,6 +32,12 @@ struct solver_context {
   vehicle_set<Dim, Real>& vehicles;
 };
 
+/// Whether it has slabs, and over half of some work.
+template <int Dim, class Real>
+bool is_worth_splitting(const lattice_instance<Dim, Real>& soft, std::size_t cost) {
+  return slabs(soft.range.count).count() > 0 && soft.joints.links.size() > cost / 2;
+}
+
 /// It changes only the group's own members, so solvers of different groups may run at once.
 template <feature_level Level, int Dim, class Real>
 class group_solver {
@@ -43,7 +49,12 @@ class group_solver {
         threads_(threads),
         group_(group),
         members_(context.islands.members_of(context.islands.groups[group])),
-        contacts_(context.contacts, group, members_.contacts) {}
+        contacts_(context.contacts, group, members_.contacts) {
+    for (const index at : members_.instances) {
+      if (threads.run != nullptr && is_worth_splitting(bodies_.instance(at), islands().cost))
+        split_ = at;
+    }
+  }
 
   void run() {
     const world_settings<Dim, Real>& settings = context_.settings;
@@ -84,8 +95,8 @@ class group_solver {
     context_.integrator.accelerate(group_, bodies_, settings.gravity, h.length);
     bodies_.hosts.accelerate(members_.proxies, bodies_, h.length);
 
-    each_instance([&](lattice_instance<Dim, Real>& soft) {
-      solve_instance(soft, bodies_, settings.gravity, h, first);
+    each_instance([&](lattice_instance<Dim, Real>& soft, const parallel_for& threads) {
+      solve_instance(soft, bodies_, settings.gravity, h, first, threads);
     });
     take_second_passes(h);
     if constexpr (has_joints) solve_attachments(h);
@@ -98,7 +109,7 @@ class group_solver {
     if (!members_.instances.empty()) contacts_.hold_against_fixed(bodies_);
     if constexpr (has_joints) refine_articulations(tolerance);
 
-    each_instance([&](lattice_instance<Dim, Real>& soft) {
+    each_instance([&](lattice_instance<Dim, Real>& soft, const parallel_for&) {
       advance_instance(soft, bodies_, h, fastest, last);
       if (last && soft.is_finite) follow_strain(soft, bodies_, context_.step);
     });
@@ -122,8 +133,8 @@ class group_solver {
             (bodies_.instance(at).joints.second_pass && !bodies_.instance(at).frames.is_riding);
     if (!any) return;
     contacts_.solve(bodies_);
-    each_instance([&](lattice_instance<Dim, Real>& soft) {
-      if (soft.joints.second_pass) finish_instance(soft, bodies_, h);
+    each_instance([&](lattice_instance<Dim, Real>& soft, const parallel_for& threads) {
+      if (soft.joints.second_pass) finish_instance(soft, bodies_, h, threads);
     });
   }
 
@@ -142,7 +153,7 @@ class group_solver {
 
   void warm_start_attachments(const substep<Real>& h) {
     collect_patches();
-    if (!members_.joints.empty()) context_.joints.rows.warm_start(joint_ends(), 1, group_);
+    if (!members_.joints.empty()) context_.joints.rows.warm_start_group(joint_ends(), group_);
     if constexpr (has_vehicles) wheels().warm_start(h);
     for (const index at : members_.patches)
       bodies_.apply(bodies_.patches[at].slot, bodies_.patches[at].force * h.length);
@@ -153,7 +164,7 @@ class group_solver {
   void solve_attachments(const substep<Real>& h) {
     pull_long_ranges(h);
     collect_patches();
-    if (!members_.joints.empty()) context_.joints.rows.solve(joint_ends(), h, 2, group_);
+    if (!members_.joints.empty()) context_.joints.rows.solve_group(joint_ends(), h, group_);
     for (const index at : members_.joints)
       context_.joints.articulations.solve_from(at, context_.joints.rows, bodies_, h);
     if constexpr (has_vehicles) wheels().solve(h);
@@ -207,12 +218,17 @@ class group_solver {
     return pulled;
   }
 
+  /// Calls `visit(lattice_instance, threads)` for those that move freely. The threads take whole
+  /// ones, or are lent to one that is most of the group's work.
   template <class Visit>
   void each_instance(Visit visit) {
+    const auto visit_free = [&](index at, const parallel_for& lent) {
+      if (!bodies_.instance(at).frames.is_riding) visit(bodies_.instance(at), lent);
+    };
     share_out(threads_, static_cast<index>(members_.instances.size()), [&](index i) {
-      lattice_instance<Dim, Real>& soft = bodies_.instance(members_.instances[i]);
-      if (!soft.frames.is_riding) visit(soft);
+      if (members_.instances[i] != split_) visit_free(members_.instances[i], {});
     });
+    if (split_ != no_index) visit_free(split_, threads_);
   }
   [[nodiscard]] const island_group& islands() const { return context_.islands.groups[group_]; }
   [[nodiscard]] body_ends<Dim, Real> joint_ends() const {
@@ -229,16 +245,21 @@ class group_solver {
   index group_;
   island_members members_;
   contact_solver<Dim, Real> contacts_;
+  index split_ = no_index;  ///< The instance whose slabs the threads share.
 };
 
-/// Threads take whole groups. A large one is solved by itself, with its lattice instances shared
-/// out, and so is any that must call the user's tyre law.
+/// Threads take whole groups. A large one is solved by itself, with its lattice instances or
+/// their slabs shared out, and so is any that must call the user's tyre law.
 template <feature_level Level, int Dim, class Real>
 void solve_groups(const solver_context<Dim, Real>& context, const parallel_for& threads) {
   const buffer<island_group>& groups = context.islands.groups;
+  std::size_t cost = 0;
+  for (const island_group& group : groups) cost += group.cost;
   const auto is_solved_here = [&](const island_group& group) {
     const island_members members = context.islands.members_of(group);
     return groups.size() == 1 || (group.cost > group_cost && members.instances.size() > 1) ||
+           (members.instances.size() == 1 &&
+            is_worth_splitting(context.bodies.instance(members.instances[0]), cost)) ||
            (context.vehicles.tyres.force != nullptr && !members.vehicles.empty());
   };
   const auto solve = [&](index group, const parallel_for& shared) {

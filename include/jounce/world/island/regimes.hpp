@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include <jounce/world/collide/context.hpp>
+#include <jounce/world/island/blows.hpp>
 #include <jounce/world/island/island_set.hpp>
 #include <jounce/world/soft/carrying.hpp>
 #include <jounce/world/soft/substep.hpp>
@@ -18,7 +18,11 @@ class regime_chooser {
   /// `solved` has the last step's contacts.
   regime_chooser(const collision_context<Dim, Real>& context, vehicle_set<Dim, Real>& vehicles,
                  buffer<contact_point<Dim, Real>>& solved)
-      : context_(context), bodies_(context.bodies), vehicles_(vehicles), solved_(solved) {}
+      : context_(context),
+        bodies_(context.bodies),
+        vehicles_(vehicles),
+        solved_(solved),
+        blows_(context) {}
 
   /// After contacts are found. A body that needs more substeps than the world takes anyway is
   /// carried once it is calm, until something is about to strike it. One that is stiffer than any
@@ -35,12 +39,13 @@ class regime_chooser {
         soft.disturb();
     });
     if (!any_stiff) return true;
+    if (!blows_.list_supports()) return false;
     for (const point& p : context_.found) {
       const Real speed = p.closing_speed(bodies_);
       if (p.is_self || speed * context_.step <= maximum(p.gap, Real(0))) continue;
       strike(p.a, p.b, -p.normal * speed);
       strike(p.b, p.a, p.normal * speed);
-      if (is_in_vice(p)) set_free(bodies_.instance_in(p.b));
+      if (blows_.is_in_vice(p)) set_free(bodies_.instance_in(p.b));
     }
     vehicles_.all.each([&](index, vehicle<Dim, Real>& v) {
       v.each_wheel([&](const wheel<Dim, Real>& w) {
@@ -74,18 +79,6 @@ class regime_chooser {
            (soft.summary.substep_rate > context_.settings.substep_rate && soft.can_be_carried());
   }
 
-  /// Of all that would have to move with a slot. 0 for what cannot move.
-  [[nodiscard]] Real inverse_mass_of_whole(index slot) const {
-    if (const cell_patch<Dim, Real>* const patch = bodies_.patch_in(slot))
-      slot = bodies_.cell_slot_of(*patch);
-    if (!bodies_.is_cell(slot)) return bodies_.inverse_mass(slot);
-    const instance& soft = bodies_.instance_in(slot);
-    const index piece = soft.cells[soft.cell_at(slot)].piece;
-    return soft.frames.is_carried()
-               ? 1 / soft.frames.pieces[piece].mass
-               : bodies_.inverse_mass(slot) / static_cast<Real>(soft.components[piece].count);
-  }
-
   /// A wheel that meets a wall or its hard stop passes the blow on.
   void strike_through(const wheel<Dim, Real>& w, const wheel_hit<Dim, Real>& hit) {
     const Real closing = hit ? -dot(w.now.path, hit.normal) : 0;
@@ -102,11 +95,7 @@ class regime_chooser {
     if (soft.frames.crash_time >= crash_time ||
         soft.summary.substep_rate <= context_.settings.substep_rate)
       return;
-    // The ceiling serves for a dent if it is within a few times of the true stiffness.
-    if (soft.summary.stiffening > (soft.summary.yields ? 4 : 1)
-            ? shatters(soft, slot, other, velocity)
-            : dents(soft, slot, other, velocity))
-      set_free(soft);
+    if (blows_.is_too_hard(soft, slot, other, velocity)) set_free(soft);
   }
 
   void set_free(instance& soft) const {
@@ -124,61 +113,6 @@ class regime_chooser {
     }
   }
 
-  /// A mass M that meets a mass m of the body at a speed v presses it in by about 1.5 v sqrt(M / m)
-  /// / r, where r is the substep rate that the joints need. The relaxation can make a shallow dent,
-  /// but neither a bounce nor a crack.
-  [[nodiscard]] bool dents(const instance& soft, index slot, index other,
-                           const vector& velocity) const {
-    const Real ratio =
-        bodies_.inverse_mass(slot) / (inverse_mass_of_whole(slot) + inverse_mass_of_whole(other));
-    const Real harmless = soft.summary.yields && !soft.summary.breaks
-                              ? number<Real>(0.1)
-                              : minimum(soft.summary.safe_strain, number<Real>(0.05));
-    return number<Real>(1.5) * length(velocity) * square_root(ratio) >
-           harmless * soft.made.spacing * soft.summary.substep_rate;
-  }
-
-  /// A brittle piece of mass m stores m (c e)^2 / 2 at its breaking strain e, with c the speed of
-  /// sound, and a ninth of that in bending. A blow with a sixth of it is sure to go through.
-  [[nodiscard]] bool shatters(const instance& soft, index slot, index other,
-                              const vector& velocity) const {
-    if (!soft.summary.breaks || soft.summary.yields) return false;
-    const Real own = inverse_mass_of_whole(slot);
-    const Real behind = is_joined(soft) ? 0 : minimum(own, inverse_mass_behind(soft, velocity));
-    const Real both = behind + inverse_mass_of_whole(other);
-    const Real most = squared_speed_of_sound(soft) * squared(soft.summary.safe_strain) / 6;
-    return dot(velocity, velocity) * own > most * (both > 0 ? both : own);
-  }
-
-  /// Its modulus over its density.
-  [[nodiscard]] Real squared_speed_of_sound(const instance& soft) const {
-    const Real mass = soft.cells[soft.components[soft.main_component].first].mass;
-    const Real per_modulus = soft.made.stiffness_per_modulus;
-    return rate_of(soft.materials[0], mass / 2, per_modulus).stiffness * soft.made.cell_volume *
-           squared(context_.settings.units_per_metre) / (per_modulus * mass);
-  }
-
-  [[nodiscard]] bool is_joined(const instance& soft) const {
-    return std::any_of(soft.patches.begin(), soft.patches.end(), [&](index at) {
-      return !bodies_.handles[bodies_.patches[at].handle.index].joints.empty();
-    });
-  }
-  /// Of the heaviest thing, other than a soft body, that keeps it from going that `way`.
-  [[nodiscard]] Real inverse_mass_behind(const instance& soft, const vector& way) const {
-    Real least = never<Real>;
-    for (const point& p : context_.found) {
-      if (soft.cell_at(p.b) < soft.cells.size() && !bodies_.is_cell(p.a) && p.gap < p.radius / 4 &&
-          2 * dot(p.normal, way) < -length(way))
-        least = minimum(least, bodies_.inverse_mass(p.a));
-    }
-    return least;
-  }
-  /// Nothing resists a vice, and a frame could only sink into its jaws.
-  [[nodiscard]] bool is_in_vice(const point& p) const {
-    return p.gap < -p.radius / 8 && bodies_.inverse_mass(p.a) <= 0 && bodies_.is_cell(p.b) &&
-           bodies_.instance_in(p.b).needs_frames() &&
-           inverse_mass_behind(bodies_.instance_in(p.b), p.normal) <= 0;
-  }
   [[nodiscard]] bool is_squashed(const instance& soft) const {
     return std::any_of(
         soft.joints.links.begin(), soft.joints.links.end(), [&](const link<Real>& joint) {
@@ -240,6 +174,7 @@ class regime_chooser {
   body_manager<Dim, Real>& bodies_;
   vehicle_set<Dim, Real>& vehicles_;
   buffer<point>& solved_;
+  blow_judge<Dim, Real> blows_;
 };
 
 }  // namespace jounce::inline JOUNCE_ISA::detail

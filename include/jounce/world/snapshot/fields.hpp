@@ -212,6 +212,7 @@ void transfer(Archive& archive, lattice_instance<Dim, Real>& x) {
           x.compacted_at, x.main_component, x.edition, x.gyration, x.last_substep, x.energy_credit,
           x.knot.time, x.knot.energy, x.knot.was_strained, x.targets, x.surfels, x.surface_reach,
           x.blade_count, x.frames);
+  x.range.transfer_sum(archive, x.cells.size());
 }
 
 // Touches, events, and the whole.

@@ -135,6 +135,7 @@ void tune_component(lattice_instance<Dim, Real>& soft, index piece,
   });
   soft.components[piece].summary = all;
   ++soft.edition;
+  soft.range.sum_life = 0;
   soft.damage.safe.clear();
 }
 

@@ -22,11 +22,8 @@ Real wobble_of(const lattice_instance<Dim, Real>& soft, const body_store<Dim, Re
   Real most = 0;
   for (index piece = 0; piece < soft.components.size(); ++piece) {
     const cluster<Dim, Real> whole = measure(soft, bodies, cells_of_component(soft, piece));
-    soft.each_cell(piece, [&, rigid = whole.velocity()](index cell) {
-      const vec<Dim, Real> v = bodies.velocity(soft.slot(cell)).linear -
-                               motion_of_cell(soft, bodies, cell, whole.centre, rigid).linear;
-      most = maximum(most, dot(v, v));
-    });
+    each_wobble(soft, bodies, piece, whole,
+                [&](index, const vec<Dim, Real>& v) { most = maximum(most, dot(v, v)); });
   }
   return square_root(most);
 }

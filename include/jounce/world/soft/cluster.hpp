@@ -95,6 +95,17 @@ JOUNCE_INLINE motion<Dim, Real> motion_of_cell(const lattice_instance<Dim, Real>
           soft.cells_turn() ? rigid_motion.angular : angular<Dim, Real>{}};
 }
 
+/// Calls `visit(cell, velocity)` with what each cell of a piece has beyond the motion of the
+/// `whole`.
+template <int Dim, class Real, class Visit>
+void each_wobble(const lattice_instance<Dim, Real>& soft, const body_store<Dim, Real>& bodies,
+                 index piece, const cluster<Dim, Real>& whole, Visit visit) {
+  soft.each_cell(piece, [&, rigid = whole.velocity()](index cell) {
+    visit(cell, bodies.velocity(soft.slot(cell)).linear -
+                    motion_of_cell(soft, bodies, cell, whole.centre, rigid).linear);
+  });
+}
+
 template <int Dim, class Real, class Cells>
 void add_velocity(const lattice_instance<Dim, Real>& soft, body_store<Dim, Real>& bodies,
                   const vec<Dim, Real>& centre, const motion<Dim, Real>& change, Cells each) {

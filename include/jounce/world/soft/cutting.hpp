@@ -181,8 +181,7 @@ struct cut {
                               const body_store<Dim, Real>& bodies, index cell) const {
     const Real height = height_of(soft, bodies, cell);
     const linear_map<Dim, Real> map = deformation_at(soft, bodies, cell);
-    const vec<Dim, Real> outward =
-        inverse(turn_of(soft, bodies, cell)) * (height > 0 ? -edge.normal : edge.normal);
+    const vec<Dim, Real> outward = height > 0 ? -edge.normal : edge.normal;
     vec<Dim, Real> normal;
     for (int axis = 0; axis < Dim; ++axis) normal[axis] = dot(map[axis], outward);
     return {cell, normalized(normal), absolute(height) * inverse_or_zero(length(normal))};

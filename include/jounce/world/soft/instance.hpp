@@ -163,6 +163,13 @@ struct damage_state {
   bool has_yielded = false;  ///< In this step.
 };
 
+/// Of its cells: see energy_guard. Doubles, since each is a long sum.
+struct energy_sums {
+  double mass = 0;
+  double kinetic = 0;   ///< When it was last summed.
+  double supplied = 0;  ///< In this step.
+};
+
 template <int Dim, class Real>
 struct soft_body_set;
 
@@ -212,7 +219,8 @@ struct lattice_instance {
   Real work = 0;
   Real pull = 0;           ///< How far joints on its patches may draw a cell in the coming step.
   Real energy_credit = 0;  ///< For each kilogram: see energy_guard.
-  bool is_finite = true;   ///< After its last substep.
+  energy_sums energy{};
+  bool is_finite = true;  ///< After its last substep.
 
   [[nodiscard]] index slot(index cell) const { return range.first + cell; }
   [[nodiscard]] index cell_at(index slot) const { return slot - range.first; }
@@ -306,6 +314,7 @@ struct lattice_instance {
 
   void set_mass(index cell, Real mass, store& bodies) {
     cells[cell].mass = mass;
+    range.sum_life = 0;
     const Real inverse_mass = inverse_or_zero(mass);
     bodies.set_inverse_mass(slot(cell), inverse_mass,
                             round_inertia<Dim>(inverse_mass * turn_per_mass()));
@@ -381,16 +390,19 @@ struct lattice_instance {
   }
   [[nodiscard]] bool needs_scan() const { return scan.drift > crush.scan_travel * made.spacing; }
 
-  /// While it is free. At its usual substeps a crash would dent it a fifth too deep.
+  /// While it is free. At its usual substeps a crash would dent it a fifth too deep, and joints
+  /// near the ceiling would answer so late that an inflated body rolled on by itself.
   [[nodiscard]] Real wanted_substep_rate(Real most) const {
+    const bool is_crashing = summary.yields && frames.crash_time > 0;
+    const bool is_taut = summary.near_ceiling && !gas.cavities.empty();
     const Real rate = summary.substep_rate;
-    return summary.yields && frames.crash_time > 0 ? maximum(minimum(rate * Real(1.6), most), rate)
-                                                   : rate;
+    return is_crashing || is_taut ? maximum(minimum(rate * Real(1.6), most), rate) : rate;
   }
   /// Whether its frames alone can give it the stiffness that was asked for, and nothing stops them.
   [[nodiscard]] bool needs_frames() const { return summary.stiffening > 1 && can_be_carried(); }
   [[nodiscard]] bool can_be_carried() const { return steer == nullptr && gas.cavities.empty(); }
-  [[nodiscard]] index frame_slot(index cell) const {
+  /// The slot that stands for a cell's whole piece, and holds its frame.
+  [[nodiscard]] index piece_slot(index cell) const {
     return slot(components[components.size() == 1 ? 0 : cells[cell].piece].first);
   }
 
@@ -401,6 +413,7 @@ struct lattice_instance {
       if (is_rotation(turn)) each_joint(piece, [&](index id) { joints.turn_warm_start(id, turn); });
     }
     frames.cells.clear();
+    range.sum_life = 0;
   }
 
   /// To be called when cells are moved, or their velocities changed, from outside a step.

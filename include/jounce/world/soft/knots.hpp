@@ -49,19 +49,6 @@ Real largest_strain(const lattice_instance<Dim, Real>& soft, index piece,
   return most;
 }
 
-/// The kinetic energy that a piece would not have if it were rigid.
-template <int Dim, class Real>
-Real wobble_energy(const lattice_instance<Dim, Real>& soft, index piece,
-                   const body_store<Dim, Real>& bodies, const cluster<Dim, Real>& whole) {
-  Real sum = 0;
-  soft.each_cell(piece, [&, rigid = whole.velocity()](index cell) {
-    const vec<Dim, Real> v = bodies.velocity(soft.slot(cell)).linear -
-                             motion_of_cell(soft, bodies, cell, whole.centre, rigid).linear;
-    sum += soft.cells[cell].mass * dot(v, v) / 2;
-  });
-  return sum;
-}
-
 /// It keeps its momentum, and rises along `up` so that no cell which bears a load goes lower, and
 /// none goes under what holds it up. `scratch.loads` has the force of other things on each cell.
 template <int Dim, class Real>
@@ -77,7 +64,11 @@ bool try_to_untie(lattice_instance<Dim, Real>& soft, index piece, body_store<Dim
   };
   const cluster<Dim, Real> whole = measure(soft, bodies, cells);
   const Real knotted = strain_energy();
-  if (wobble_energy(soft, piece, bodies, whole) > knotted / 4) return false;
+  Real wobble_energy = 0;
+  each_wobble(soft, bodies, piece, whole, [&](index cell, const vec<Dim, Real>& v) {
+    wobble_energy += soft.cells[cell].mass * dot(v, v) / 2;
+  });
+  if (wobble_energy > knotted / 4) return false;
 
   const rotation<Dim, Real> turn = best_rotation(soft, bodies, whole, cells);
   Real work = 0;               // Against the loads.

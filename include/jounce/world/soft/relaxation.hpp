@@ -25,7 +25,7 @@ class relaxation {
       total_load_ += taxicab(own.load.linear) + soft_.cells[cell].mass * soft_.made.spacing;
       change += taxicab(own.load.linear - own.settled_load);
     });
-    const bool is_still = soft_.range.top_speed() < soft_.made.spacing;
+    const bool is_still = soft_.range.top_speed() < soft_.made.spacing / 4;
     const bool is_steady = change <= tolerance(is_still);
     if (frames_.is_settled && is_steady) return;
 

@@ -44,8 +44,9 @@ void begin_instance(lattice_instance<Dim, Real>& soft, body_store<Dim, Real>& bo
 /// Its last pass over its joints, and its other rows.
 template <int Dim, class Real>
 void finish_instance(lattice_instance<Dim, Real>& soft, body_store<Dim, Real>& bodies,
-                     const substep<Real>& h) {
-  soft.joints.solve(soft.ends(bodies), h);
+                     const substep<Real>& h, const parallel_for& threads) {
+  if (soft.joints.second_pass) soft.range.note_joint_work(bodies);
+  soft.joints.solve_cells(soft.ends(bodies), h, threads);
   soft.range.note_joint_work(bodies);
   if (soft.def.keep_volume) solve_volumes(soft, bodies, h);
   soft.crush.solve(bodies, h, soft.summary.substep_rate);
@@ -55,7 +56,8 @@ void finish_instance(lattice_instance<Dim, Real>& soft, body_store<Dim, Real>& b
 /// in the first substep of a step.
 template <int Dim, class Real>
 void solve_instance(lattice_instance<Dim, Real>& soft, body_store<Dim, Real>& bodies,
-                    const vec<Dim, Real>& gravity, const substep<Real>& h, bool first) {
+                    const vec<Dim, Real>& gravity, const substep<Real>& h, bool first,
+                    const parallel_for& threads) {
   const Real last_substep = std::exchange(soft.last_substep, h.length);
   const carry_over<Real> carry =
       first ? carry_over_between(last_substep, h.length) : carry_over<Real>{};
@@ -71,18 +73,18 @@ void solve_instance(lattice_instance<Dim, Real>& soft, body_store<Dim, Real>& bo
   if (soft.def.keep_volume && first) soft.work += volume_energy(soft);
   soft.crush.warm_start(bodies, carry, h.length, soft.summary.substep_rate);
 
-  // The joints' warm start is summed by cell. The sum is made afresh once a step, so that rounding
-  // cannot build up into a force, and whenever the impulses have been turned.
-  const bool afresh = first || soft.joints.second_pass;
+  if (first) soft.range.sum_life = h.length == last_substep ? soft.range.sum_life - 1 : 0;
+  const bool afresh = soft.range.sum_life <= 0;
+  if (afresh) soft.range.sum_life = 4;
   soft.range.accelerate(bodies, gravity * (soft.def.gravity_scale * h.length),
                         1 / (1 + h.length * soft.def.linear_damping), afresh ? 0 : 1);
   for (index id = 0; carry.rest > 0 && id < soft.joints.links.size(); ++id)
     soft.joints.carry(id, carry, bodies);
-  if (afresh) soft.joints.warm_start(soft.ends(bodies), carry.rest > 0 ? 1 : carry.scale);
-  if (soft.joints.second_pass)
-    soft.joints.solve(soft.ends(bodies), h);
-  else
-    finish_instance(soft, bodies, h);
+  if (afresh)
+    soft.joints.warm_start_cells(soft.ends(bodies), carry.rest > 0 ? 1 : carry.scale, threads);
+  if (!soft.joints.second_pass) return finish_instance(soft, bodies, h, threads);
+  soft.joints.solve_cells(soft.ends(bodies), h, threads);
+  soft.range.note_joint_work(bodies);
 }
 
 /// Not finite if any part of the pose is not.
@@ -96,10 +98,13 @@ template <int Dim, class Real>
 void advance_instance(lattice_instance<Dim, Real>& soft, body_store<Dim, Real>& bodies,
                       const substep<Real>& h, Real fastest, bool last) {
   soft.work += gas_power(soft, bodies) * h.length;
-  soft.range.advance(bodies, h, fastest);
+  const Real turn = soft.range.advance(bodies, h, fastest) * h.length;
   soft.scan.drift += length(soft.range.velocities.upper - soft.range.velocities.lower) * h.length;
   // Near the ceiling, a warm start that lagged a spinning body would build up stress in it.
-  if (soft.joints.second_pass) soft.joints.pins.turn_impulses(soft.ends(bodies), h.length);
+  if (soft.joints.second_pass && turn > number<Real>(2e-3)) {
+    soft.joints.pins.turn_impulses(soft.ends(bodies), h.length);
+    soft.range.sum_life = 0;
+  }
   if (!last) return;
   soft.measure_box(bodies);
   Real sum = 0;  // A cell's velocity has just gone into its pose.

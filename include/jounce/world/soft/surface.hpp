@@ -21,22 +21,19 @@ JOUNCE_INLINE rotation<Dim, Real> turn_of(const lattice_instance<Dim, Real>& sof
                            : cell_pose(soft, bodies, cell, Real(0)).rotation;
 }
 
-/// In the cell's own axes.
+/// From the cell's own axes to the world's.
 template <int Dim, class Real>
 JOUNCE_INLINE linear_map<Dim, Real> deformation_at(const lattice_instance<Dim, Real>& soft,
                                                    const body_store<Dim, Real>& bodies,
                                                    index cell) {
   const instance_cell<Dim, Real>& own = soft.cells[cell];
   const vec<Dim, Real>& here = bodies.poses[soft.slot(cell)].value.position;
-  // As a matrix, since GCC 12 fuses a turn's products here, even with contraction off.
-  const auto back =
-      linear_map<Dim, Real>::of(inverse(turn_of(soft, bodies, cell)), splat<Dim>(Real(1)));
-  deformation_fit<Dim, Real> fit(linear_map<Dim, Real>::of({}, own.scale));
+  deformation_fit<Dim, Real> fit(linear_map<Dim, Real>::of(turn_of(soft, bodies, cell), own.scale));
   const Real per_spacing = 1 / soft.made.spacing;
   for (const bond& each : soft.neighbours(cell)) {
     if (each.cell != no_index)
       fit.add((soft.cells[each.cell].rest - own.rest) * per_spacing,
-              back * (bodies.poses[soft.slot(each.cell)].value.position - here) * per_spacing);
+              (bodies.poses[soft.slot(each.cell)].value.position - here) * per_spacing);
   }
   return fit.best(fitting_slack<Real>(own.is_thin));
 }
@@ -198,12 +195,13 @@ struct cell_faces {
   [[nodiscard]] bool owns(const vector& at, Real share = number<Real>(0.6)) const {
     if (dot(at, at) > squared(reach + soft.made.spacing / 4)) return false;
     const vector& centre = bodies.poses[soft.slot(cell)].value.position;
+    bool is_beyond = false;  // Found without branches, which would be mispredicted.
     for (const bond& each : soft.neighbours(cell)) {
-      if (each.cell == no_index || soft.cells[each.cell].surface.count == 0) continue;
-      const vector way = bodies.poses[soft.slot(each.cell)].value.position - centre;
-      if (dot(at, way) > share * dot(way, way)) return false;
+      const index other = each.cell == no_index ? cell : each.cell;
+      const vector way = bodies.poses[soft.slot(other)].value.position - centre;
+      is_beyond |= both(soft.cells[other].surface.count > 0, dot(at, way) > share * dot(way, way));
     }
-    return true;
+    return !is_beyond;
   }
 
   /// For a point that goes along `path`, if it comes within `skin` of the hull. Of the faces that

@@ -179,6 +179,13 @@ TEST_CASE("a split event gives the mass that a cut has shared out") {
         Approx(brick.space[brick.body].mass() * 0.18 / 1.02).epsilon(0.02));
 }
 
+TEST_CASE("a density that is set after a cut goes by the volume that is left") {
+  cut_specimen<2> brick(grid::square);
+  brick.cut({0.42, 0, 0}, {1, 0, 0});
+  must(brick.space[brick.body].set_material({.density = 100}));
+  CHECK(brick.space[brick.body].mass() == Approx(100 * 1.02).epsilon(0.005));
+}
+
 TEST_CASE("probes reach the corners of an outline") {
   std::mt19937 random(2);
   const auto draw = [&] { return static_cast<float>(random() % 1001) / 1000; };

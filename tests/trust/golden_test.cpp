@@ -50,10 +50,10 @@ std::uint64_t hash_of_busy_scene(int min_substeps) {
 
 TEST_CASE("busy scenes give their golden hashes", "[trust]") {
   CHECK(hash_of_busy_scene<world2f>(4) == 0x61C775804F6B1889U);
-  CHECK(hash_of_busy_scene<world3d>(4) == 0xDBFD34EA223003FEU);
+  CHECK(hash_of_busy_scene<world3d>(4) == 0x72A49AA70A5A5D75U);
   // With the same substeps for everything.
   CHECK(hash_of_busy_scene<world2d>(48) == 0x1EF83A96701CC5A2U);
-  CHECK(hash_of_busy_scene<world3f>(48) == 0xEE8162F6846AB44DU);
+  CHECK(hash_of_busy_scene<world3f>(48) == 0x246169B287B9F209U);
 }
 
 TEST_CASE("a scene on a host gives its golden hash", "[trust]") {

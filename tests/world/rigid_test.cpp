@@ -51,6 +51,16 @@ TEMPLATE_TEST_CASE(
   CHECK(lowest < -0.99);
 }
 
+TEST_CASE("rounding does not spin a cube up") {
+  const float mass = GENERATE(1.0F, 1.37F);
+  world3f world;
+  set_up(world, 0);
+  const auto cube =
+      must(world.add_body({.spin = {3.6, 4.8, 8}, .mass = mass, .shape = {{0.5, 0.5, 0.5}}}));
+  run(world, 200);
+  CHECK(length(world[cube].spin()) == Approx(10).epsilon(1e-4));
+}
+
 TEMPLATE_TEST_CASE("ball bounces to its restitution squared", "", EVERY_WORLD) {
   const double hertz = GENERATE(30, 240);
   const bool is_box = GENERATE(false, true);

@@ -37,8 +37,7 @@ struct material {
   Real frequency = 0;               ///< Hz, of one joint between its two bodies alone. 0: not used.
   Real damping_ratio = 1;           ///< Goes with `frequency`.
   Real youngs_modulus = 0;  ///< Soft bodies: Pa in 3D, N/m in 2D, at any spacing. 0: not used.
-  Real damping_time =
-      detail::number<Real>(0.02);  ///< Seconds: damping over stiffness, with the modulus.
+  Real damping_time = Real(0.02);  ///< Seconds: damping over stiffness, with the modulus.
   Real density = 0;  ///< Soft bodies: kg/m^2 or kg/m^3, in any unit. 0: the lattice's own masses.
 
   Real rest_length_ratio = 1;  ///< A spring's rest length over the distance it was made at.
@@ -48,13 +47,12 @@ struct material {
 
   Real yield_strain =
       0;  ///< Squeeze, as a share of rest length, past which a dent stays. 0: elastic.
-  Real yield_limit = detail::number<Real>(0.3);  ///< The most lasting squeeze that a joint gathers.
+  Real yield_limit = Real(0.3);  ///< The most lasting squeeze that a joint gathers.
   Real interior_strength =
       4;                  ///< An interior joint needs this many times as much to yield or break.
   Real break_strain = 0;  ///< Stretch, as a share of rest length, that breaks a joint. 0: never.
   Real break_force = 0;   ///< Force that breaks a joint. 0: never.
-  Real break_smoothing =
-      detail::number<Real>(0.05);  ///< Seconds over which that force is averaged.
+  Real break_smoothing = Real(0.05);  ///< Seconds over which that force is averaged.
   /// Above 0 it yields in stretch, shear and twist too, and a joint tears once it has flowed by
   /// this share of its length. Needs a yield_strain.
   Real ductility = 0;

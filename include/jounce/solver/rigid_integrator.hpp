@@ -17,7 +17,8 @@ template <class T>
 JOUNCE_INLINE vec<3, T> tumble(rotation<3, T>& q, const vec<3, T>& spin,
                                const symmetric<3, T>& local_inertia,
                                const symmetric<3, T>& local_inverse, const T& h) {
-  const vec<3, T> before = local_inertia * (inverse(q) * spin);
+  const vec<3, T> local_spin = inverse(q) * spin;
+  const vec<3, T> before = local_inertia * local_spin;
   vec<3, T> after = before;
   rotation<3, T> turn;
   for (int iteration = 0; iteration < 4; ++iteration) {
@@ -26,7 +27,8 @@ JOUNCE_INLINE vec<3, T> tumble(rotation<3, T>& q, const vec<3, T>& spin,
     after = before + (swept + cross(swept, turn.xyz)) * (T(2) / norm_squared(turn));
   }
   q = renormalized(q * turn);
-  return q * (local_inverse * after);
+  // By its change, since the inverse's rounding would scale the spin alike in every substep.
+  return q * (local_spin + local_inverse * (after - before));
 }
 
 /// What moves a rigid body in one step. All but its inertia is zero if it is not dynamic.

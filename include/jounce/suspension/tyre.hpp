@@ -17,9 +17,9 @@ struct tyre {
   Real cornering_stiffness = 50000;  ///< N per radian of slip angle. Also sets the carcass.
   Real slip_stiffness = 75000;       ///< N per unit of slip ratio.
   Real grip = 1;                     ///< The most force over load, times the surface's friction.
-  Real sliding_grip = detail::number<Real>(0.8);          ///< The same, locked or spinning.
-  Real rolling_resistance = detail::number<Real>(0.015);  ///< Drag over load.
-  std::uint64_t tag = 0;                                  ///< Yours, for a tyre_law.
+  Real sliding_grip = Real(0.8);     ///< The same, locked or spinning.
+  Real rolling_resistance = Real(0.015);  ///< Drag over load.
+  std::uint64_t tag = 0;                  ///< Yours, for a tyre_law.
 };
 
 /// Slips are the velocity of the ground past the tread, over the speed of the hub or of the rim,

@@ -59,7 +59,7 @@ struct fluid {
 template <class Real>
 struct target_spring {
   Real frequency = 15;  ///< Hz. 0: off.
-  Real damping_ratio = detail::number<Real>(0.3);
+  Real damping_ratio = Real(0.3);
 };
 
 /// Where one cell should be.
@@ -106,7 +106,7 @@ struct soft_body_def {
   Real gravity_scale = 1;
   /// The least area or volume left to any few neighbours, as a share of what they were made with.
   /// It keeps a soft body from turning inside out. 0: off.
-  Real crush_limit = detail::number<Real>(0.3);
+  Real crush_limit = Real(0.3);
   bool keep_volume = false;  ///< Each piece keeps its area or volume, and so bulges when pressed.
   /// Of gas in the holes, in N/m (2D) or N/m^2 (3D) above the outside, at the size they were made.
   /// It rises as a hole is squeezed, and is lost when a crack reaches the outside.

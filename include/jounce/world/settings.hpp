@@ -13,7 +13,7 @@ namespace jounce::inline JOUNCE_ISA {
 /// Lengths everywhere are in the world's own unit, except where a comment says metres.
 template <int Dim, class Real>
 struct world_settings {
-  vec<Dim, Real> gravity{0, detail::number<Real>(-9.81)};
+  vec<Dim, Real> gravity{0, Real(-9.81)};
   Real units_per_metre = 1;  ///< 100 for centimetres. Scales the speeds below.
 
   int min_substeps = 4;  ///< In a step, however short it is.
@@ -31,8 +31,8 @@ struct world_settings {
   std::uint32_t max_breaks_per_second = 0;  ///< In each soft body, most loaded first. 0: no cap.
 
   bool sleeping = true;
-  Real sleep_speed = detail::number<Real>(0.01);  ///< m/s under which a body counts as still.
-  Real sleep_time = detail::number<Real>(0.5);    ///< Seconds of stillness before it sleeps.
+  Real sleep_speed = Real(0.01);  ///< m/s under which a body counts as still.
+  Real sleep_time = Real(0.5);    ///< Seconds of stillness before it sleeps.
 
   /// The host's shapes with this surface::tag are one-way, and solid from above. 0: none is.
   std::uint64_t one_way_tag = 0;

@@ -23,11 +23,11 @@ template <int Dim, class Real>
 struct wheel_def {
   vec<Dim, Real> position{};                  ///< Of the hub at full compression.
   std::optional<vec<Dim, Real>> direction{};  ///< In which the strut extends. If not set, down.
-  Real radius = detail::number<Real>(0.3);
-  Real width = detail::number<Real>(0.2);
+  Real radius = Real(0.3);
+  Real width = Real(0.2);
   Real inertia = 1;  ///< kg m^2, about its axle.
   wheel_shape shape = wheel_shape::sphere;
-  Real max_slope = detail::number<Real>(1.2);  ///< Radians against the strut. Steeper is a wall.
+  Real max_slope = Real(1.2);  ///< Radians against the strut. Steeper is a wall.
   jounce::strut<Real> strut{};
   jounce::tyre<Real> tyre{};
 

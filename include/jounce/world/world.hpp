@@ -65,7 +65,7 @@ class world {
   /// starts at 0, can be set only before anything is added, and is part of a snapshot.
   status set_tag(std::uint8_t tag) { return s_.noted(detail::set_tag(s_, tag)); }
 
-  /// Lets the step solve separate islands and soft bodies on your threads.
+  /// Lets the step share its islands, soft bodies and search for contacts among your threads.
   void set_parallel_for(const parallel_for& threads) { s_.threads = threads; }
 
   /// Advances by `seconds`, from 0 to 1. With a host engine, call this and then the host's own

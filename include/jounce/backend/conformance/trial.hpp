@@ -49,9 +49,9 @@ struct conformance_body {
 /// The host's conventions, and which fields of a conformance_body its fixture honours.
 template <int Dim, class Real>
 struct conformance_options {
-  Real metre = 1;                                ///< In the host's units: 100 for centimetres.
-  rotation<Dim, Real> axes{};                    ///< Turns {0, 1} into the host's up.
-  Real tolerance = detail::number<Real>(0.002);  ///< Metres.
+  Real metre = 1;                ///< In the host's units: 100 for centimetres.
+  rotation<Dim, Real> axes{};    ///< Turns {0, 1} into the host's up.
+  Real tolerance = Real(0.002);  ///< Metres.
   bool kinematic = true;
   bool dynamic = true;  ///< Checked if the fixture also has `step` and `set_gravity`.
   bool offset_centres = true;

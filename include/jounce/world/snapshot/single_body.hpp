@@ -136,6 +136,7 @@ index read_cuts(reader<Real>& archive, lattice_instance<Dim, Real>& soft,
       if (bodies != nullptr) soft.surfels[surface.first + i] = each;
     }
     if (bodies == nullptr || soft.cells[cell].piece == no_index) continue;
+    soft.cells[cell].relative_volume *= mass / soft.cells[cell].mass;
     soft.set_mass(cell, mass, *bodies);
     if (surface.count > 0) soft.set_surface(cell, surface);
   }
@@ -183,7 +184,9 @@ status restore_single_body(world_state<Dim, Real>& s, lattice_instance<Dim, Real
   archive.version = contents->version;
   std::uint64_t make = 0;
   archive(make);
-  archive.expect(make == hash_of_make(soft, v), "the snapshot has another lattice or other wheels");
+  archive.expect(make == hash_of_make(soft, v),
+                 "the snapshot has another lattice or other wheels, or a body that has lost most "
+                 "of its cells");
   vehicle<Dim, Real> saved;
   if (v != nullptr) archive(saved);
   archive.expect(

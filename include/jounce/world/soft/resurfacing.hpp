@@ -264,8 +264,10 @@ void share_mass(lattice_instance<Dim, Real>& soft, body_store<Dim, Real>& bodies
   const cluster<Dim, Real> before = measure(soft, bodies, all);
   each_piece([&](index piece, double growth) {
     const auto factor = static_cast<Real>(growth * sum.x / sum.y);
-    soft.each_cell(
-        piece, [&](index cell) { soft.set_mass(cell, soft.cells[cell].mass * factor, bodies); });
+    soft.each_cell(piece, [&](index cell) {
+      soft.cells[cell].relative_volume *= factor;  // For a later change of density.
+      soft.set_mass(cell, soft.cells[cell].mass * factor, bodies);
+    });
     if (factor < number<Real>(0.95)) tune_component(soft, piece, bodies, settings);
   });
   soft.sum_components();

@@ -42,13 +42,6 @@
 #define JOUNCE_KERNEL
 #endif
 
-// Asks for the cache line at an address, which need not be valid.
-#if defined(__GNUC__)
-#define JOUNCE_PREFETCH(address) __builtin_prefetch(address)
-#else
-#define JOUNCE_PREFETCH(address) static_cast<void>(address)
-#endif
-
 // Before a short loop of fixed length whose array should live in registers.
 #if defined(__GNUC__)
 #define JOUNCE_UNROLL _Pragma("GCC unroll 16")

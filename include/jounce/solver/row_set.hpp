@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include <jounce/core/parallel.hpp>
+#include <jounce/core/prefetch.hpp>
 #include <jounce/core/table.hpp>
 #include <jounce/solver/bodies.hpp>
 #include <jounce/solver/schedule.hpp>
@@ -252,6 +253,8 @@ class row_set {
     end_ = batches_.size() * width;
   }
 
+  void prefetch_first_batches() const { prefetch(batches_.view()); }
+
   /// For a lattice: calls `work(ends, group)` so as to cover all rows, on `threads` if it has
   /// slabs.
   template <class Work>
@@ -291,7 +294,7 @@ class row_set {
     const substep<wide> wide_h{wide(h.length), wide(h.rate), wide(h.recovery)};
     const std::span<batch> all = batches_of(group);
     for (batch& each : all) {
-      prefetch((&each)[minimum(&all.back() - &each, std::ptrdiff_t{4})]);
+      prefetch(std::span<batch, 1>(&each + minimum(&all.back() - &each, std::ptrdiff_t{4}), 1));
       auto a = ends.load(each.a);
       auto b = ends.load(each.b);
       ends.align(b, each.a, each.b);
@@ -379,13 +382,6 @@ class row_set {
   std::span<batch> batches_of(index group) {
     if (group == all_rows) return {batches_.data(), batches_.size()};
     return {batches_.data() + starts_[group], batches_.data() + starts_[group + 1]};
-  }
-
-  /// A small body's batches end before the processor has learnt to fetch ahead.
-  static JOUNCE_INLINE void prefetch(const batch& later) {
-    JOUNCE_UNROLL
-    for (std::size_t at = 0; at < sizeof(batch); at += 64)
-      JOUNCE_PREFETCH(reinterpret_cast<const char*>(&later) + at);
   }
 
   template <class Ends, class End>

@@ -54,6 +54,8 @@ template <int Dim, class Real>
                               const lattice_instance<Dim, Real>& soft,
                               const body_store<Dim, Real>& bodies, Real fall, Real pull, Real step,
                               bounds<Dim, Real>& box) {
+  prefetch(soft.cells.view());
+  prefetch(soft.surfels.view());
   bounds<Dim, Real> reach;
   const Real fast =
       soft.frames.is_carried() ? never<Real> : squared(soft.made.spacing * inverse_or_zero(step));

@@ -226,6 +226,8 @@ class group_solver {
       if (!bodies_.instance(at).frames.is_riding) visit(bodies_.instance(at), lent);
     };
     share_out(threads_, static_cast<index>(members_.instances.size()), [&](index i) {
+      if (i + 1 < members_.instances.size())
+        bodies_.instance(members_.instances[i + 1]).joints.pins.prefetch_first_batches();
       if (members_.instances[i] != split_) visit_free(members_.instances[i], {});
     });
     if (split_ != no_index) visit_free(split_, threads_);

@@ -60,6 +60,8 @@ template <int Dim, class Real>
 void follow_strain(lattice_instance<Dim, Real>& soft, const body_store<Dim, Real>& bodies,
                    Real step) {
   const Real share = 20 * step / (1 + 20 * step);
+  prefetch(soft.cells.view());
+  prefetch(soft.bonds.all());
   for (index cell = 0; cell < soft.cells.size(); ++cell) {
     instance_cell<Dim, Real>& own = soft.cells[cell];
     if (own.surface.count == 0 || own.piece == no_index) continue;

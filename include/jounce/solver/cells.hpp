@@ -47,6 +47,7 @@ class cell_range {
   /// Steps for which the summed warm start may be used. Set it to 0 on a change to a joint's
   /// impulse or a cell's mass.
   int sum_life = 0;
+  static constexpr int full_sum_life = 4;
 
   cell_range() = default;
   explicit cell_range(const allocator& memory) : carried_(memory) {}
@@ -82,7 +83,7 @@ class cell_range {
     }
   }
 
-  /// After `accelerate` and the joints. Call it twice more to add what they do between those calls.
+  /// After `accelerate` and the joints. Called before and after a second pass, it adds that too.
   JOUNCE_KERNEL void note_joint_work(const store& bodies) {
     for (index i = 0; i < carried_.size(); ++i) {
       carried_[i] =
@@ -119,6 +120,8 @@ class cell_range {
   void transfer_sum(Archive& archive, index cell_count) {
     archive(sum_life);
     if constexpr (Archive::loads) {
+      archive.expect(sum_life >= 0 && sum_life <= full_sum_life,
+                     "the snapshot has an impossible warm start");
       if (!archive.allocated(resize(cell_count))) return;
     }
     motion<Dim, Real> sum;

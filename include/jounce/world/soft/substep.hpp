@@ -75,7 +75,7 @@ void solve_instance(lattice_instance<Dim, Real>& soft, body_store<Dim, Real>& bo
 
   if (first) soft.range.sum_life = h.length == last_substep ? soft.range.sum_life - 1 : 0;
   const bool afresh = soft.range.sum_life <= 0;
-  if (afresh) soft.range.sum_life = 4;
+  if (afresh) soft.range.sum_life = cell_range<Dim, Real>::full_sum_life;
   soft.range.accelerate(bodies, gravity * (soft.def.gravity_scale * h.length),
                         1 / (1 + h.length * soft.def.linear_damping), afresh ? 0 : 1);
   for (index id = 0; carry.rest > 0 && id < soft.joints.links.size(); ++id)
